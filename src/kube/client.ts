@@ -1,0 +1,168 @@
+import * as z from "zod";
+import { describeIssues, tryParseJson } from "../formats/json.ts";
+import { JsonSplitter } from "../formats/json-splitter.ts";
+import { type Action, describe, hasStatus, refusal } from "./errors.ts";
+import { type Address, apiVersionOf, type Kind, pathOf } from "./kind.ts";
+import { lines } from "./lines.ts";
+import type { ObjectName } from "./object.ts";
+import { type Request, type RequestOptions, readBody, type Transport } from "./transport.ts";
+
+const PAGE_SIZE = 500;
+const PAGE_TIMEOUT_MS = 60_000;
+
+const Versioned = z.object({
+  metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
+});
+const WatchLine = z.object({
+  type: z.enum(["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"]),
+  object: z.unknown(),
+});
+const Failure = z.object({ code: z.number() });
+const ServerVersion = z.object({ gitVersion: z.string() });
+
+export type WatchEvent<T> =
+  | { readonly type: "ADDED" | "MODIFIED" | "DELETED"; readonly object: T }
+  | { readonly type: "BOOKMARK"; readonly version: string };
+
+export interface WatchOptions extends RequestOptions {
+  readonly fromVersion: string;
+  /** When the server is to end the watch. */
+  readonly timeoutSeconds: number;
+}
+
+/** The API's verbs, with every reply parsed by the kind's schema. */
+export class Client {
+  constructor(private readonly transport: Transport) {}
+
+  async serverVersion(options?: RequestOptions): Promise<string> {
+    const response = await this.transport.open({ ...options, method: "GET", path: "/version" });
+    const version = ServerVersion.safeParse(tryParseJson(await readBody(response)));
+    if (!version.success) throw new Error("it does not answer as a Kubernetes API server");
+    return version.data.gitVersion;
+  }
+
+  /** Undefined if there is no such object. */
+  async get<T>(kind: Kind<T>, name: ObjectName, options?: RequestOptions): Promise<T | undefined> {
+    const action = actionOn("get", kind, name);
+    try {
+      return await this.call(kind, action, { ...options, method: "GET" });
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  create<T>(kind: Kind<T>, at: Address, object: object, options?: RequestOptions): Promise<T> {
+    const body = JSON.stringify({ apiVersion: apiVersionOf(kind), kind: kind.kind, ...object });
+    return this.call(kind, actionOn("create", kind, at), { ...options, method: "POST", body });
+  }
+
+  /** A JSON merge patch. It never creates, and with `metadata.resourceVersion` it is a CAS. */
+  patch<T>(kind: Kind<T>, at: Address, patch: object, options?: RequestOptions): Promise<T> {
+    return this.call(kind, actionOn("patch", kind, at), {
+      ...options,
+      method: "PATCH",
+      contentType: "application/merge-patch+json",
+      body: JSON.stringify(patch),
+    });
+  }
+
+  /** Visits every object of one consistent snapshot, and returns the snapshot's version. */
+  async list<T>(
+    kind: Kind<T>,
+    namespace: string | undefined,
+    visit: (object: T) => void,
+    options?: RequestOptions,
+  ): Promise<string> {
+    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    for (;;) {
+      const { metadata } = await this.page(kind, namespace, query, visit, options);
+      if (!metadata.continue) return metadata.resourceVersion;
+      query.set("continue", metadata.continue);
+    }
+  }
+
+  /** The version that a list would have now. */
+  async currentVersion<T>(
+    kind: Kind<T>,
+    namespace: string | undefined,
+    options?: RequestOptions,
+  ): Promise<string> {
+    const query = new URLSearchParams({ limit: "1" });
+    return (await this.page(kind, namespace, query, () => {}, options)).metadata.resourceVersion;
+  }
+
+  /** Resolves once the server has accepted the watch. An ERROR event is thrown as an ApiError. */
+  async watch<T>(
+    kind: Kind<T>,
+    namespace: string | undefined,
+    { fromVersion, timeoutSeconds, ...options }: WatchOptions,
+  ): Promise<AsyncIterable<WatchEvent<T>>> {
+    const action = actionOn("watch", kind, { namespace });
+    const query = new URLSearchParams({
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion: fromVersion,
+      timeoutSeconds: String(timeoutSeconds),
+    });
+    const path = `${pathOf(kind, action)}?${query}`;
+    const response = await this.transport.open({ ...options, method: "GET", path, action });
+    return watchEvents(kind, action, lines(response));
+  }
+
+  /** Parses items one at a time, since a page of Helm's release Secrets can be 500 MiB. */
+  private async page<T>(
+    kind: Kind<T>,
+    namespace: string | undefined,
+    query: URLSearchParams,
+    visit: (object: T) => void,
+    options?: RequestOptions,
+  ): Promise<z.infer<typeof Versioned>> {
+    const action = actionOn("list", kind, { namespace });
+    const response = await this.transport.open({
+      timeoutMs: PAGE_TIMEOUT_MS,
+      ...options,
+      method: "GET",
+      path: `${pathOf(kind, action)}?${query}`,
+      action,
+    });
+    const splitter = new JsonSplitter(2);
+    let envelope = "";
+    for await (const chunk of response) {
+      for (const { isObject, text } of splitter.push(chunk)) {
+        if (isObject) visit(parse(kind.schema, tryParseJson(text), action));
+        envelope += isObject ? "null" : text;
+      }
+    }
+    return parse(Versioned, tryParseJson(envelope + splitter.rest()), action);
+  }
+
+  private async call<T>(kind: Kind<T>, action: Action, request: Omit<Request, "path">): Promise<T> {
+    const response = await this.transport.open({ ...request, path: pathOf(kind, action), action });
+    return parse(kind.schema, tryParseJson(await readBody(response)), action);
+  }
+}
+
+function actionOn<T>(verb: Action["verb"], resource: Kind<T>, at: Address): Action {
+  return { verb, resource, namespace: at.namespace, name: at.name, subresource: at.subresource };
+}
+
+async function* watchEvents<T>(
+  kind: Kind<T>,
+  action: Action,
+  stream: AsyncIterable<string>,
+): AsyncGenerator<WatchEvent<T>> {
+  for await (const line of stream) {
+    const { type, object } = parse(WatchLine, tryParseJson(line), action);
+    if (type === "ERROR") throw refusal(parse(Failure, object, action).code, object, action);
+    yield type === "BOOKMARK"
+      ? { type, version: parse(Versioned, object, action).metadata.resourceVersion }
+      : { type, object: parse(kind.schema, object, action) };
+  }
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown, action: Action): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new Error(`Cannot ${describe(action)}: a garbled reply (${describeIssues(parsed.error)})`);
+}

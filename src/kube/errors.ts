@@ -1,0 +1,75 @@
+import { STATUS_CODES } from "node:http";
+import * as z from "zod";
+import { truncate } from "../formats/messages.ts";
+import { type Address, type Resource, resourceName } from "./kind.ts";
+
+export type Verb = "get" | "list" | "watch" | "create" | "update" | "patch" | "delete";
+
+/** A request in RBAC's terms. */
+export interface Action extends Address {
+  readonly verb: Verb;
+  readonly resource: Resource;
+}
+
+/** The API server answered, and refused. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+    /** The causes that the server gave, such as `NamespaceTerminating`. */
+    readonly causes: readonly string[] = [],
+  ) {
+    super(message);
+  }
+}
+
+/** RBAC refused. The message names the verb and the resource to grant. */
+export class MissingPermission extends ApiError {}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+const Cause = z.object({ reason: z.string().default(""), field: z.string().optional() });
+
+const Status = z.object({
+  message: z.string().default(""),
+  details: z.object({ causes: z.array(Cause).default([]) }).prefault({}),
+});
+type Status = z.infer<typeof Status>;
+
+/** The error for a refusal, whose body is a Status object unless a proxy answered. */
+export function refusal(code: number, body: unknown, action?: Action): ApiError {
+  const status = Status.safeParse(body).data ?? Status.parse({});
+  const causes = status.details.causes.map(({ reason }) => reason);
+  const summary = `${code} ${STATUS_CODES[code] ?? ""}`;
+  if (!action) return new ApiError(summary, code, causes);
+
+  const [, user] = /User "([^"]+)" cannot \w+ resource/.exec(status.message) ?? [];
+  if (code === 403 && user) {
+    const message =
+      `Missing RBAC permission: ${user} may not ${describe({ ...action, name: undefined })}. ` +
+      'Apply the roles that "chandler manifests" prints for the same --modules and --namespace.';
+    return new MissingPermission(message, code);
+  }
+
+  const sentValues = action.resource.confidential && /create|update|patch/.test(action.verb);
+  const detail = sentValues ? withoutValues(status) : truncate(status.message, 1000);
+  const message = `Cannot ${describe(action)}: ${summary}${detail ? `: ${detail}` : ""}`;
+  return new ApiError(message, code, causes);
+}
+
+export function describe({ verb, resource, namespace, name, subresource }: Action): string {
+  const what = `${resourceName(resource)}${subresource ? `/${subresource}` : ""}`;
+  const where = namespace ? `in namespace ${namespace}` : "cluster-wide";
+  return `${verb} ${what}${name ? ` "${name}"` : ""} ${where}`;
+}
+
+/** Validation and admission may quote what was sent, so keep only who refused and which field. */
+function withoutValues({ message, details }: Status): string {
+  const [guard] = /webhook "[-.\w]+"|ValidatingAdmissionPolicy '[-.\w]+'/.exec(message) ?? [];
+  if (guard) return `stopped by ${guard}`;
+  const [quota] = /exceeded quota: [-.\w]+/.exec(message) ?? [];
+  const causes = details.causes.map(({ field, reason }) => `${field ?? ""} ${reason}`.trim());
+  return quota ?? causes.join(", ");
+}

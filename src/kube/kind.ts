@@ -1,0 +1,40 @@
+import type * as z from "zod";
+
+/** Where the API serves a type of object. */
+export interface Resource {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly plural: string;
+  /** Its objects hold secret values, so the server's words on a refused write are withheld. */
+  readonly confidential?: boolean;
+}
+
+/** A resource, and the part of its objects that the reader cares for. */
+export interface Kind<T> extends Resource {
+  readonly schema: z.ZodType<T>;
+}
+
+/** No namespace means all of them, and no name means the collection. */
+export interface Address {
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly subresource?: string;
+}
+
+export function apiVersionOf({ group, version }: Resource): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** The name by which kubectl and RBAC know a resource, such as `leases.coordination.k8s.io`. */
+export function resourceName({ group, plural }: Resource): string {
+  return group ? `${plural}.${group}` : plural;
+}
+
+export function pathOf(resource: Resource, { namespace, name, subresource }: Address): string {
+  const root = `/${resource.group ? "apis" : "api"}/${apiVersionOf(resource)}`;
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
+  const object = name ? `/${encodeURIComponent(name)}` : "";
+  return `${root}${scope}/${resource.plural}${object}${subresource ? `/${subresource}` : ""}`;
+}

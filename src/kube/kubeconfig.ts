@@ -1,0 +1,99 @@
+import { readFile } from "node:fs/promises";
+import { listSome, quote } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import { type Environment, parseProxy, proxyFor } from "../net/proxy.ts";
+import { type Connection, type Credentials, REREAD_FILES_MS } from "./connection.ts";
+import { runExecPlugin } from "./exec-plugin.ts";
+import { type Cluster, readKubeconfig, type User } from "./kubeconfig-file.ts";
+
+/** The connection that kubectl would make from these files: the first to define a name wins. */
+export async function kubeconfigConnection(
+  paths: readonly string[],
+  contextName: string | undefined,
+  env: Environment,
+): Promise<Connection> {
+  const files = await Promise.all(paths.map(readKubeconfig));
+  const source = `kubeconfig ${paths.join(", ")}`;
+  const pick = <T extends { name: string }>(what: string, name: string, all: T[]): T => {
+    const found = all.find((entry) => entry.name === name);
+    if (found) return found;
+    const known = listSome(all.map((entry) => quote(entry.name))) || "none";
+    throw new UserError(`The ${source} has no ${what} ${quote(name)}. It has: ${known}.`);
+  };
+
+  const chosen = contextName ?? files.map((file) => file["current-context"]).find(Boolean);
+  if (!chosen) throw new UserError(`The ${source} has no current context. Pass --context.`);
+
+  const contexts = files.flatMap((file) => file.contexts);
+  const clusters = files.flatMap((file) => file.clusters);
+  const users = files.flatMap((file) => file.users);
+  const { context } = pick("context", chosen, contexts);
+  const { cluster } = pick("cluster", context.cluster ?? "", clusters);
+  const user = context.user ? pick("user", context.user, users).user : undefined;
+
+  const origin = `${source}, context ${quote(chosen)}`;
+  if (user?.["auth-provider"]) {
+    throw new UserError(
+      `The ${origin} uses the auth-provider ${quote(user["auth-provider"].name)}, which Chandler ` +
+        "does not support. Use its exec plugin instead (for oidc, kubelogin).",
+    );
+  }
+
+  const server = parseServer(cluster.server ?? "", origin);
+  const proxyUrl = cluster["proxy-url"];
+  return {
+    origin,
+    server,
+    namespace: context.namespace ?? "default",
+    proxy: proxyUrl ? parseProxy(proxyUrl, `proxy-url in ${origin}`) : proxyFor(server, env),
+    tlsServerName: cluster["tls-server-name"],
+    skipTlsVerify: cluster["insecure-skip-tls-verify"] ?? false,
+    headers: user && impersonation(user),
+    // Like kubectl, send no credentials in the clear.
+    loadCredentials: () => load(cluster, server.protocol === "https:" ? user : undefined, env),
+  };
+}
+
+function parseServer(text: string, origin: string): URL {
+  const address = text.includes("://") ? text : `https://${text}`;
+  if (URL.canParse(address) && /^https?:/i.test(address)) return new URL(address);
+  throw new UserError(`The server in ${origin} is not an http or https URL.`);
+}
+
+function impersonation(user: User): Connection["headers"] {
+  return {
+    ...(user.as && { "impersonate-user": user.as }),
+    ...(user["as-uid"] && { "impersonate-uid": user["as-uid"] }),
+    ...(user["as-groups"].length > 0 && { "impersonate-group": user["as-groups"] }),
+  };
+}
+
+async function load(
+  cluster: Cluster,
+  user: User | undefined,
+  env: Environment,
+): Promise<Credentials> {
+  const ca = await pem(cluster["certificate-authority-data"], cluster["certificate-authority"]);
+  const expiresAt = Date.now() + REREAD_FILES_MS;
+  if (!user) return { ca, expiresAt };
+
+  const cert = await pem(user["client-certificate-data"], user["client-certificate"]);
+  const key = await pem(user["client-key-data"], user["client-key"]);
+  const authorization = await authorizationOf(user);
+  if (user.exec && !authorization && !cert) {
+    return { ca, ...(await runExecPlugin(user.exec, { cluster, ca, env })) };
+  }
+  return { ca, cert, key, authorization, expiresAt };
+}
+
+async function authorizationOf(user: User): Promise<string | undefined> {
+  const token = user.tokenFile ? (await readFile(user.tokenFile, "utf8")).trim() : user.token;
+  if (token) return `Bearer ${token}`;
+  if (!user.username) return undefined;
+  return `Basic ${Buffer.from(`${user.username}:${user.password ?? ""}`).toString("base64")}`;
+}
+
+async function pem(base64?: string, path?: string): Promise<string | undefined> {
+  if (base64) return Buffer.from(base64, "base64").toString();
+  return path && readFile(path, "utf8");
+}

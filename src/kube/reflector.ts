@@ -1,0 +1,122 @@
+import { type Backoff, backoffMs, jittered, pause } from "../net/backoff.ts";
+import type { Client } from "./client.ts";
+import { hasStatus } from "./errors.ts";
+import type { Kind } from "./kind.ts";
+import { isNewer, type KubeObject } from "./object.ts";
+
+/** A list in progress. Nothing of it counts until `commit`, which a failed list never reaches. */
+export interface Listing<T> {
+  add(object: T): void;
+  commit(version: string): void;
+}
+
+export interface Mirror<T> {
+  beginList(): Listing<T>;
+  put(object: T): void;
+  remove(object: T): void;
+  /** The watch is open, so the mirror is as current as it can be. */
+  connected(): void;
+  failed(error: unknown): void;
+}
+
+export interface WatchTiming {
+  readonly retry: Backoff;
+  /** The server ends each watch after one to two times this. */
+  readonly watchSeconds: number;
+  /** A watch that outlives its end by this much has stalled. */
+  readonly graceMs: number;
+}
+
+// A quiet kind may send nothing at all, so only a watch that fails to end shows a dead connection.
+// Resuming is cheap, so watches are short.
+const TIMING: WatchTiming = {
+  retry: { firstMs: 800, maxMs: 30_000 },
+  watchSeconds: 30,
+  graceMs: 5000,
+};
+const FORGIVE_AFTER_MS = 120_000;
+
+/** Keeps a mirror equal to the server's objects of one kind, through any failure. */
+export class Reflector<T extends KubeObject> {
+  /** Where to resume watching. Undefined when a list is needed. */
+  private version: string | undefined;
+  private heardSinceCheck = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly kind: Kind<T>,
+    private readonly namespace: string | undefined,
+    private readonly mirror: Mirror<T>,
+    private readonly timing: WatchTiming = TIMING,
+  ) {}
+
+  async run(signal: AbortSignal): Promise<void> {
+    let failures = 0;
+    let failedAt = 0;
+    while (!signal.aborted) {
+      try {
+        await this.watch(await this.resumePoint(signal), signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        // Expiry is routine. It comes as a status, as an ERROR event, or for a continue token.
+        if (hasStatus(error, 410) || isVersionTooLarge(error)) this.version = undefined;
+        else this.mirror.failed(error);
+
+        this.heardSinceCheck = false;
+        failures = performance.now() - failedAt > FORGIVE_AFTER_MS ? 1 : failures + 1;
+        failedAt = performance.now();
+        await pause(jittered(backoffMs(this.timing.retry, failures)), signal);
+      }
+    }
+  }
+
+  private async resumePoint(signal: AbortSignal): Promise<string> {
+    if (this.version !== undefined && !(await this.isAheadOfServer(this.version, signal))) {
+      return this.version;
+    }
+    this.version = undefined;
+    const listing = this.mirror.beginList();
+    const version = await this.client.list(this.kind, this.namespace, listing.add, { signal });
+    listing.commit(version);
+    this.version = version;
+    return version;
+  }
+
+  /** After etcd is restored from a backup, a watch from the lost future stays silent for ever. */
+  private async isAheadOfServer(version: string, signal: AbortSignal): Promise<boolean> {
+    if (this.heardSinceCheck) return false;
+    const current = await this.client.currentVersion(this.kind, this.namespace, { signal });
+    return isNewer(version, current);
+  }
+
+  private async watch(fromVersion: string, signal: AbortSignal): Promise<void> {
+    const startedAt = performance.now();
+    const timeoutSeconds = Math.round(this.timing.watchSeconds * (1 + Math.random()));
+    const events = await this.client.watch(this.kind, this.namespace, {
+      fromVersion,
+      timeoutSeconds,
+      timeoutMs: timeoutSeconds * 1000 + this.timing.graceMs,
+      signal,
+    });
+    this.mirror.connected();
+
+    for await (const event of events) {
+      if (event.type === "BOOKMARK") {
+        this.version = event.version;
+        continue;
+      }
+      if (event.type === "DELETED") this.mirror.remove(event.object);
+      else this.mirror.put(event.object);
+      this.version = event.object.metadata.resourceVersion;
+    }
+
+    this.heardSinceCheck = this.version !== fromVersion;
+    if (!this.heardSinceCheck && performance.now() - startedAt < 1000) {
+      throw new Error("the server ended the watch at once");
+    }
+  }
+}
+
+function isVersionTooLarge(error: unknown): boolean {
+  return hasStatus(error, 504) && error.causes.includes("ResourceVersionTooLarge");
+}

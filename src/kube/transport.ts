@@ -1,0 +1,181 @@
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import { checkServerIdentity, createSecureContext } from "node:tls";
+import { tryParseJson } from "../formats/json.ts";
+import { codeOf } from "../formats/messages.ts";
+import { pause, retryAfterMs } from "../net/backoff.ts";
+import { createAgent, hostOf } from "../net/proxy.ts";
+import type { Connection, Credentials } from "./connection.ts";
+import { CredentialCache } from "./credential-cache.ts";
+import { type Action, refusal } from "./errors.ts";
+
+const MAX_RETRIES = 10;
+const MAX_RETRY_AFTER_MS = 60_000;
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+export interface RequestOptions {
+  readonly signal?: AbortSignal;
+  /** For each attempt, the reply's body included. */
+  readonly timeoutMs?: number;
+  /** Called at the last moment before each attempt. It throws to stop the request. */
+  readonly guard?: () => void;
+}
+
+export interface Request extends RequestOptions {
+  readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  readonly path: string;
+  readonly body?: string;
+  readonly contentType?: string;
+  /** What to call this request in an error. */
+  readonly action?: Action;
+}
+
+export type RequestObserver = (labels: { code: string; method: string; host: string }) => void;
+
+/** Connections that were opened with one set of certificates. */
+interface Pool {
+  readonly credentials: Credentials;
+  readonly options: Promise<https.RequestOptions>;
+}
+
+/** HTTP to the API server: credentials, deadlines, and the retries that are always safe. */
+export class Transport {
+  private readonly credentials: CredentialCache;
+  private pool: Pool | undefined;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly observe: RequestObserver = () => {},
+  ) {
+    this.credentials = new CredentialCache(() => connection.loadCredentials());
+  }
+
+  /** A successful reply, with its body still to be read. A refusal is thrown as an ApiError. */
+  async open(request: Request): Promise<IncomingMessage> {
+    let reauthenticated = false;
+    for (let attempt = 0; ; attempt++) {
+      const mayRetry = attempt < MAX_RETRIES;
+      const credentials = await this.credentials.get();
+      const response = await this.send(request, credentials).catch((error: unknown) => {
+        // After a reset, nobody knows whether a write was carried out.
+        if (attempt < 2 && request.method === "GET" && codeOf(error) === "ECONNRESET") return;
+        throw error;
+      });
+      if (!response) continue;
+
+      const status = response.statusCode ?? 0;
+      if (status < 300) return response;
+      const error = refusal(status, tryParseJson(await readBody(response)), request.action);
+
+      if (status === 401 && !reauthenticated) {
+        this.credentials.reject(credentials);
+        reauthenticated = true;
+        continue;
+      }
+      const waitMs = requestedWait(response);
+      if (waitMs === undefined || !mayRetry) throw error;
+      await pause(waitMs, request.signal);
+    }
+  }
+
+  /** Ends every connection, busy or idle. */
+  async close(): Promise<void> {
+    const agent = (await this.pool?.options.catch(() => undefined))?.agent;
+    if (typeof agent === "object") agent.destroy();
+  }
+
+  private async send(request: Request, credentials: Credentials): Promise<IncomingMessage> {
+    const { server, headers } = this.connection;
+    const { method, body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+    const pooled = await this.poolFor(credentials).options;
+    signal?.throwIfAborted();
+    request.guard?.();
+
+    const outgoing = (server.protocol === "https:" ? https : http).request({
+      ...pooled,
+      method,
+      path: server.pathname.replace(/\/$/, "") + request.path,
+      headers: {
+        ...headers,
+        accept: "application/json",
+        // The server takes the field manager's name from this too.
+        "user-agent": "chandler",
+        ...(credentials.authorization && { authorization: credentials.authorization }),
+        ...(body && { "content-type": request.contentType ?? "application/json" }),
+      },
+    });
+
+    return new Promise((resolve, reject) => {
+      let response: IncomingMessage | undefined;
+      const fail = (error: Error): void => {
+        (response ?? outgoing).destroy(error);
+        // A request that still waits for a proxy's tunnel has no socket to report the error.
+        reject(error);
+      };
+      const abort = (): void => fail(new Error("the request was cancelled"));
+      const timer = setTimeout(() => fail(new Error(`timed out after ${timeoutMs} ms`)), timeoutMs);
+      signal?.addEventListener("abort", abort);
+
+      outgoing.on("close", () => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", abort);
+      });
+      outgoing.on("response", (incoming) => {
+        response = incoming;
+        this.observe({ code: String(incoming.statusCode), method, host: server.host });
+        resolve(incoming);
+      });
+      outgoing.on("error", (error) => {
+        if (!response) this.observe({ code: "<error>", method, host: server.host });
+        reject(error);
+      });
+      outgoing.end(body);
+    });
+  }
+
+  /** A rotated certificate needs new connections. The old ones close when the server idles them. */
+  private poolFor(credentials: Credentials): Pool {
+    const { ca, cert, key } = credentials;
+    const known = this.pool?.credentials;
+    if (!this.pool || known?.ca !== ca || known?.cert !== cert || known?.key !== key) {
+      this.pool = { credentials, options: connectOptions(this.connection, credentials) };
+    }
+    return this.pool;
+  }
+}
+
+async function connectOptions(
+  { server, proxy, tlsServerName, skipTlsVerify }: Connection,
+  { ca, cert, key }: Credentials,
+): Promise<https.RequestOptions> {
+  const tls = {
+    secureContext: createSecureContext({ ca, cert, key }),
+    servername: tlsServerName,
+    rejectUnauthorized: !skipTlsVerify,
+  };
+  return {
+    ...tls,
+    agent: await createAgent(server, proxy),
+    host: hostOf(server),
+    port: server.port,
+    // Through a tunnel, Node would check an IP address against the name of the proxy.
+    ...(proxy && {
+      checkServerIdentity: (_, peer) => checkServerIdentity(tlsServerName ?? hostOf(server), peer),
+    }),
+  };
+}
+
+function requestedWait({ statusCode = 0, headers }: IncomingMessage): number | undefined {
+  const waitMs = retryAfterMs(headers["retry-after"]);
+  const isTransient = statusCode === 429 || statusCode >= 500;
+  return isTransient && waitMs !== undefined ? Math.min(waitMs, MAX_RETRY_AFTER_MS) : undefined;
+}
+
+export function readBody(response: IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response.on("data", (chunk: Buffer) => chunks.push(chunk));
+    response.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    response.on("error", reject);
+  });
+}
