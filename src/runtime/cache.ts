@@ -1,0 +1,49 @@
+import { type Kind, type Resource, resourceName } from "../kube/kind.ts";
+import type { KubeObject } from "../kube/object.ts";
+import { Informer, type InformerOptions } from "./informer.ts";
+
+interface AnyInformer {
+  readonly kind: Resource;
+  readonly problem: string | undefined;
+}
+
+/** The informers that all controllers share: one for each kind and watched namespace. */
+export class Cache {
+  private readonly informers = new Map<string, AnyInformer>();
+
+  /** No namespaces means all of them. */
+  constructor(
+    private readonly namespaces: readonly string[],
+    private readonly options: InformerOptions,
+  ) {}
+
+  /** The informers that together see every object of a kind that this operator serves. */
+  across<T extends KubeObject>(kind: Kind<T>): Informer<T>[] {
+    if (this.namespaces.length === 0) return [this.informer(kind, undefined)];
+    return this.namespaces.map((namespace) => this.informer(kind, namespace));
+  }
+
+  /** The informer that sees a namespace. It starts at its first read, so unused kinds cost nothing. */
+  within<T extends KubeObject>(kind: Kind<T>, namespace: string): Informer<T> {
+    return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
+  }
+
+  problems(): string[] {
+    return [...this.informers.values()].flatMap(({ problem }) => problem ?? []);
+  }
+
+  private informer<T extends KubeObject>(kind: Kind<T>, namespace?: string): Informer<T> {
+    const id = `${resourceName(kind)}/${namespace ?? ""}`;
+    const informer = this.informers.get(id) ?? new Informer(kind, namespace, this.options);
+    this.informers.set(id, informer);
+    if (!isInformerOf(kind, informer)) throw new Error(`two Kind values describe ${id}`);
+    return informer;
+  }
+}
+
+function isInformerOf<T extends KubeObject>(
+  kind: Kind<T>,
+  informer: AnyInformer,
+): informer is Informer<T> {
+  return informer.kind === kind;
+}

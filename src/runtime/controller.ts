@@ -1,0 +1,189 @@
+import { messageOf } from "../formats/messages.ts";
+import { hasStatus, MissingPermission } from "../kube/errors.ts";
+import type { KubeObject } from "../kube/object.ts";
+import { type Backoff, backoffMs, jittered } from "../net/backoff.ts";
+import { Dependencies } from "./dependencies.ts";
+import { LeaseLost } from "./election.ts";
+import type { Informer } from "./informer.ts";
+import type { ControllerMetrics, Load, ReconcileResult } from "./metrics.ts";
+import { Pass, type Services } from "./pass.ts";
+import { type Work, WorkQueue } from "./queue.ts";
+import type { Reconciler } from "./reconciler.ts";
+
+const RETRY: Backoff = { firstMs: 100, maxMs: 60_000 };
+/** A pass over everything now and then, in case a reconciler has missed something. */
+const RESYNC_MS = 10 * 3600_000;
+
+export interface Controller {
+  /** Fills the cache and the queue. A standby does this too, to be ready to take over. */
+  watch(): void;
+  work(): void;
+  /** Starts no more passes, and resolves when those in progress have ended. */
+  drain(): Promise<void>;
+  /** Permissions that its work is waiting for. */
+  problems(): string[];
+}
+
+export type ControllerFactory = (services: Services) => Controller;
+
+export function controllerFor<T extends KubeObject, Memory>(
+  reconciler: Reconciler<T, Memory>,
+): ControllerFactory {
+  return (services) => {
+    const log = services.log.child({ controller: reconciler.name });
+    return new ReconcileLoop(reconciler, { ...services, log });
+  };
+}
+
+/** What is kept for an object between passes. */
+interface Tracked<Memory> {
+  readonly uid: string;
+  readonly memory: Memory;
+  readonly dependencies: Dependencies;
+  failures: number;
+}
+
+class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
+  private readonly informers: Informer<T>[];
+  private readonly queue: WorkQueue;
+  private readonly metrics: ControllerMetrics;
+  private readonly tracked = new Map<string, Tracked<Memory>>();
+  private readonly missingPermissions = new Map<string, string>();
+  /** The passes in progress, oldest first, with the time at which each began. */
+  private readonly running = new Map<Promise<void>, number>();
+  private isWorking = false;
+
+  constructor(
+    private readonly reconciler: Reconciler<T, Memory>,
+    private readonly services: Services,
+  ) {
+    this.metrics = services.metrics.forController(reconciler.name, () => this.load());
+    this.queue = new WorkQueue(() => {
+      this.metrics.added();
+      // Not at once: the cache may be in the middle of taking in a list.
+      queueMicrotask(() => this.dispatch());
+    });
+    this.informers = services.cache.across(reconciler.kind);
+    for (const { store } of this.informers) {
+      store.subscribe({
+        selects: reconciler.selects,
+        notify: ({ key, isInitial }) => this.queue.add(key, isInitial ? "listed" : "changed"),
+      });
+    }
+  }
+
+  watch(): void {
+    for (const informer of this.informers) void informer.start();
+  }
+
+  work(): void {
+    this.isWorking = true;
+    this.dispatch();
+    setInterval(() => {
+      for (const key of this.tracked.keys()) this.queue.add(key, "listed");
+    }, RESYNC_MS).unref();
+  }
+
+  async drain(): Promise<void> {
+    this.isWorking = false;
+    await Promise.all(this.running.keys());
+  }
+
+  problems(): string[] {
+    return [...new Set(this.missingPermissions.values())];
+  }
+
+  private load(): Load {
+    const [oldest = performance.now()] = this.running.values();
+    return {
+      depth: this.queue.depth,
+      activeWorkers: this.running.size,
+      longestRunningSeconds: this.running.size > 0 ? secondsSince(oldest) : 0,
+    };
+  }
+
+  private dispatch(): void {
+    while (this.isWorking && this.running.size < this.reconciler.workers) {
+      const work = this.queue.take();
+      if (!work) return;
+      const pass: Promise<void> = this.process(work).finally(() => {
+        this.running.delete(pass);
+        this.queue.done(work.key);
+        this.dispatch();
+      });
+      this.running.set(pass, performance.now());
+    }
+  }
+
+  private async process(work: Work): Promise<void> {
+    // Passes that do no I/O would otherwise run back to back, and starve the watch and the Lease.
+    await new Promise((resolve) => setImmediate(resolve));
+    const startedAt = performance.now();
+    this.metrics.started(secondsSince(work.queuedAt));
+
+    const object = this.selected(work.key);
+    if (this.tracked.get(work.key)?.uid !== object?.metadata.uid) this.forget(work.key);
+    const result = object ? await this.reconcile(object, work) : "success";
+    this.metrics.finished(result, secondsSince(startedAt));
+  }
+
+  private selected(key: string): T | undefined {
+    const object = this.informers.map(({ store }) => store.get(key)?.object).find(Boolean);
+    return object && this.reconciler.selects(object) ? object : undefined;
+  }
+
+  private async reconcile(object: T, work: Work): Promise<ReconcileResult> {
+    const { metadata } = object;
+    const tracked = this.tracked.get(work.key) ?? this.track(work.key, metadata.uid);
+    const pass = new Pass(this.services, { ...tracked, kind: this.reconciler.kind, metadata });
+    try {
+      const { requeueAfterMs } = await this.reconciler.reconcile(object, pass);
+      tracked.failures = 0;
+      this.missingPermissions.delete(work.key);
+      if (requeueAfterMs === undefined) return "success";
+      this.requeue(work, requeueAfterMs);
+      return "requeue_after";
+    } catch (error) {
+      this.requeue(work, jittered(backoffMs(RETRY, ++tracked.failures)));
+      return this.report(error, work, pass);
+    } finally {
+      tracked.dependencies.sweep();
+    }
+  }
+
+  private report(error: unknown, { key }: Work, pass: Pass<Memory>): ReconcileResult {
+    const message = messageOf(error);
+    // The cache was behind, or the object's next pass is another replica's. Neither is a fault.
+    if (hasStatus(error, 404, 409) || error instanceof LeaseLost) {
+      pass.log.debug({ error: message }, "Reconcile was overtaken");
+      return "requeue";
+    }
+    if (error instanceof MissingPermission) this.missingPermissions.set(key, message);
+    else this.missingPermissions.delete(key);
+    pass.log.error({ error: message }, "Reconcile failed; retrying");
+    pass.event({ type: "Warning", reason: "ReconcileFailed", message });
+    return "error";
+  }
+
+  private requeue({ key, priority }: Work, delayMs: number): void {
+    this.metrics.retried();
+    this.queue.addAfter(key, priority, delayMs);
+  }
+
+  private track(key: string, uid: string): Tracked<Memory> {
+    const dependencies = new Dependencies(() => this.queue.add(key, "dependent"));
+    const tracked = { uid, memory: this.reconciler.newMemory(), dependencies, failures: 0 };
+    this.tracked.set(key, tracked);
+    return tracked;
+  }
+
+  private forget(key: string): void {
+    this.tracked.get(key)?.dependencies.sweep();
+    this.tracked.delete(key);
+    this.missingPermissions.delete(key);
+  }
+}
+
+function secondsSince(time: number): number {
+  return (performance.now() - time) / 1000;
+}

@@ -1,0 +1,39 @@
+import type { Follower } from "./store.ts";
+
+interface Followable {
+  follow(key: string, follower: Follower): void;
+  unfollow(key: string, follower: Follower): void;
+}
+
+interface Dependency {
+  readonly store: Followable;
+  readonly key: string;
+  isUsed: boolean;
+}
+
+/** What one object's last reconcile read. A change to any of it wakes the object. */
+export class Dependencies {
+  private followed: Dependency[] = [];
+
+  constructor(private readonly wake: Follower) {}
+
+  /** Called before the read, so that no change can fall between the two. */
+  use(store: Followable, key: string): void {
+    const known = this.followed.find((entry) => entry.key === key && entry.store === store);
+    if (known) {
+      known.isUsed = true;
+      return;
+    }
+    this.followed.push({ store, key, isUsed: true });
+    store.follow(key, this.wake);
+  }
+
+  /** Ends a pass: lets go of whatever it did not use. */
+  sweep(): void {
+    for (const { store, key, isUsed } of this.followed) {
+      if (!isUsed) store.unfollow(key, this.wake);
+    }
+    this.followed = this.followed.filter(({ isUsed }) => isUsed);
+    for (const dependency of this.followed) dependency.isUsed = false;
+  }
+}

@@ -1,0 +1,96 @@
+import { messageOf } from "../formats/messages.ts";
+import type { Client } from "../kube/client.ts";
+import { describe } from "../kube/errors.ts";
+import { type Kind, resourceName } from "../kube/kind.ts";
+import { type KubeObject, keyOf, type ObjectName } from "../kube/object.ts";
+import { Reflector, type WatchTiming } from "../kube/reflector.ts";
+import type { Logger } from "./log.ts";
+import { Store } from "./store.ts";
+
+export interface InformerOptions {
+  readonly client: Client;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+  readonly timing?: WatchTiming;
+}
+
+/** A store that one watch keeps current, for one kind in one namespace or in all. */
+export class Informer<T extends KubeObject> {
+  readonly store = new Store<T>();
+  private readonly fetching = new Map<string, Promise<T | undefined>>();
+  private readonly log: Logger;
+  /** Settles when the first attempt to list and watch has succeeded or failed. */
+  private firstAttempt: Promise<void> | undefined;
+  private isWatching = false;
+  private failure: unknown;
+
+  constructor(
+    readonly kind: Kind<T>,
+    private readonly namespace: string | undefined,
+    private readonly options: InformerOptions,
+  ) {
+    this.log = options.log.child({ resource: resourceName(kind), namespace });
+  }
+
+  /** Why the store may be out of date, if it may. */
+  get problem(): string | undefined {
+    if (this.isWatching) return undefined;
+    const watch = describe({ verb: "watch", resource: this.kind, namespace: this.namespace });
+    return this.failure ? `cannot ${watch}: ${messageOf(this.failure)}` : `starting to ${watch}`;
+  }
+
+  start(): Promise<void> {
+    const { client, signal, timing } = this.options;
+    this.firstAttempt ??= new Promise((settle) => {
+      const mirror = {
+        beginList: () => this.store.beginList(),
+        put: (object: T) => this.store.put(object),
+        remove: (object: T) => this.store.remove(object),
+        connected: () => settle(this.connected()),
+        failed: (error: unknown) => settle(this.failed(error)),
+      };
+      const reflector = new Reflector(client, this.kind, this.namespace, mirror, timing);
+      void reflector.run(signal).finally(settle);
+    });
+    return this.firstAttempt;
+  }
+
+  /** Reads a key that the caller follows. One that the store had let pass costs a request, once. */
+  async read(name: ObjectName): Promise<T | undefined> {
+    await this.start();
+    if (!this.store.isSynced) throw this.failure ?? new Error("the cache has stopped");
+
+    const key = keyOf(name);
+    const known = this.store.get(key);
+    if (known) return known.object;
+
+    const fetch = this.fetching.get(key) ?? this.fetch(name);
+    this.fetching.set(key, fetch);
+    return fetch;
+  }
+
+  private async fetch(name: ObjectName): Promise<T | undefined> {
+    const key = keyOf(name);
+    try {
+      const { client, signal } = this.options;
+      const object = await client.get(this.kind, name, { signal });
+      this.store.fetched(key, object);
+      return object;
+    } finally {
+      this.fetching.delete(key);
+    }
+  }
+
+  private connected(): void {
+    if (this.failure) this.log.info({}, "Watch recovered");
+    this.isWatching = true;
+    this.failure = undefined;
+  }
+
+  private failed(error: unknown): void {
+    const isNews = !this.failure || messageOf(this.failure) !== messageOf(error);
+    this.log[isNews ? "error" : "debug"]({ error: messageOf(error) }, "Watch failed; retrying");
+    this.isWatching = false;
+    this.failure = error;
+  }
+}

@@ -1,0 +1,115 @@
+import { once, setMaxListeners } from "node:events";
+import { Event, Lease } from "../kube/builtin.ts";
+import type { Client } from "../kube/client.ts";
+import { pause } from "../net/backoff.ts";
+import { Cache } from "./cache.ts";
+import type { Controller, ControllerFactory } from "./controller.ts";
+import { Election, type ElectionOptions, LeaseLost } from "./election.ts";
+import { EventRecorder } from "./events.ts";
+import type { Logger } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import type { Permission } from "./module.ts";
+
+/** Within the 30 s that a pod is given, so that there is time left to release the Lease. */
+const DRAIN_MS = 25_000;
+
+export const EVENT_PERMISSION: Permission = { resource: Event, verbs: ["create", "patch"] };
+export const LEASE_PERMISSION: Permission = { resource: Lease, verbs: ["get", "create", "patch"] };
+
+export interface ManagerOptions {
+  readonly client: Client;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+  /** None means all. */
+  readonly namespaces: readonly string[];
+  /** Without this, the replica acts as the leader. */
+  readonly election: ElectionOptions | undefined;
+  readonly controllers: readonly ControllerFactory[];
+}
+
+/** Runs controllers on one cache, while this replica leads. */
+export class Manager {
+  private readonly stopped = new AbortController();
+  private readonly cache: Cache;
+  private readonly events: EventRecorder;
+  private readonly election: Election | undefined;
+  private readonly controllers: Controller[];
+  private isStopping = false;
+
+  constructor(private readonly options: ManagerOptions) {
+    const { client, log, metrics, election } = options;
+    const { signal } = this.stopped;
+    setMaxListeners(0, signal);
+    this.cache = new Cache(options.namespaces, { client, log, signal });
+    this.events = new EventRecorder(client, log);
+    this.election = election && new Election(client, election, log);
+
+    const assertLeading = (): void => {
+      if (!this.isLeading) throw new LeaseLost("this replica is not the leader");
+    };
+    const services = {
+      client,
+      log,
+      metrics,
+      cache: this.cache,
+      events: this.events,
+      assertLeading,
+    };
+    this.controllers = options.controllers.map((create) => create(services));
+  }
+
+  get isLeading(): boolean {
+    return !this.stopped.signal.aborted && (this.election?.isLeading ?? true);
+  }
+
+  /** Why this replica is not doing its job, or could not take over. Empty when it is ready. */
+  problems(): string[] {
+    if (this.isStopping) return ["shutting down"];
+    const electionProblem = this.election?.problem;
+    return [
+      ...this.cache.problems(),
+      ...(electionProblem ? [`cannot elect a leader: ${electionProblem}`] : []),
+      ...this.controllers.flatMap((controller) => controller.problems()),
+    ];
+  }
+
+  /** Resolves after `stop` aborts and work has drained. Throws LeaseLost at once, with no drain. */
+  async run(stop: AbortSignal): Promise<void> {
+    try {
+      for (const controller of this.controllers) controller.watch();
+      this.reportLeading(false);
+      await this.election?.acquire(stop);
+      if (this.isLeading) await this.lead(stop);
+    } finally {
+      this.stopped.abort();
+      this.reportLeading(false);
+      for (const controller of this.controllers) void controller.drain();
+    }
+  }
+
+  private async lead(stop: AbortSignal): Promise<void> {
+    this.reportLeading(true);
+    const drained = new AbortController();
+    const work = this.work(stop).finally(() => drained.abort());
+    // The Lease is renewed all through the drain, so nobody starts on what we have not finished.
+    await Promise.all([work, this.election?.hold(drained.signal)]);
+    await this.election?.release();
+  }
+
+  private async work(stop: AbortSignal): Promise<void> {
+    if (stop.aborted) return;
+    for (const controller of this.controllers) controller.work();
+    await once(stop, "abort");
+
+    this.isStopping = true;
+    this.options.log.info({}, "Shutting down");
+    const drained = Promise.all(this.controllers.map((controller) => controller.drain()));
+    const flushed = drained.then(() => this.events.flush());
+    await Promise.race([flushed, pause(DRAIN_MS, this.stopped.signal)]);
+  }
+
+  private reportLeading(isLeading: boolean): void {
+    const { metrics, election } = this.options;
+    if (election) metrics.setLeading(election.lease.name, isLeading);
+  }
+}

@@ -1,0 +1,156 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { RequestObserver } from "../kube/transport.ts";
+
+const RESULTS = ["success", "error", "requeue", "requeue_after"] as const;
+export type ReconcileResult = (typeof RESULTS)[number];
+
+/** What is read from a controller at each scrape. */
+export interface Load {
+  readonly depth: number;
+  readonly activeWorkers: number;
+  readonly longestRunningSeconds: number;
+}
+
+export interface ControllerMetrics {
+  added(): void;
+  retried(): void;
+  started(queuedSeconds: number): void;
+  finished(result: ReconcileResult, seconds: number): void;
+}
+
+const SECONDS = [0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
+
+/** Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work. */
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly loads = new Map<string, () => Load>();
+
+  private readonly reconciles = this.counter(
+    "controller_runtime_reconcile_total",
+    "Reconciles, by result.",
+    ["controller", "result"],
+  );
+  private readonly errors = this.counter(
+    "controller_runtime_reconcile_errors_total",
+    "Reconciles that failed.",
+    ["controller"],
+  );
+  private readonly reconcileTime = this.histogram(
+    "controller_runtime_reconcile_time_seconds",
+    "Duration of a reconcile.",
+    "controller",
+  );
+  private readonly adds = this.counter("workqueue_adds_total", "Keys queued.", ["name"]);
+  private readonly retries = this.counter("workqueue_retries_total", "Keys delayed.", ["name"]);
+  private readonly queueTime = this.histogram(
+    "workqueue_queue_duration_seconds",
+    "Time that a key waited for a worker.",
+    "name",
+  );
+  private readonly workTime = this.histogram(
+    "workqueue_work_duration_seconds",
+    "Time that a worker spent on a key.",
+    "name",
+  );
+  private readonly requests = this.counter(
+    "rest_client_requests_total",
+    "Requests to the API server.",
+    ["code", "method", "host"],
+  );
+  private readonly leader = new Gauge({
+    name: "leader_election_master_status",
+    help: "1 while this replica holds the Lease.",
+    labelNames: ["name"],
+    registers: [this.registry],
+  });
+
+  constructor() {
+    this.loadGauge("workqueue_depth", "Keys waiting for a worker.", "name", "depth");
+    this.loadGauge(
+      "workqueue_longest_running_processor_seconds",
+      "Age of the oldest reconcile in progress.",
+      "name",
+      "longestRunningSeconds",
+    );
+    this.loadGauge(
+      "controller_runtime_active_workers",
+      "Reconciles in progress.",
+      "controller",
+      "activeWorkers",
+    );
+    this.processMetrics();
+  }
+
+  readonly observeRequest: RequestObserver = (labels) => this.requests.inc(labels);
+
+  setLeading(lease: string, isLeading: boolean): void {
+    this.leader.set({ name: lease }, isLeading ? 1 : 0);
+  }
+
+  forController(name: string, load: () => Load): ControllerMetrics {
+    this.loads.set(name, load);
+    // A series must exist before its first increase for rate() to see that increase.
+    for (const result of RESULTS) this.reconciles.inc({ controller: name, result }, 0);
+    this.errors.inc({ controller: name }, 0);
+    this.adds.inc({ name }, 0);
+    this.retries.inc({ name }, 0);
+    this.reconcileTime.zero({ controller: name });
+    this.queueTime.zero({ name });
+    this.workTime.zero({ name });
+
+    return {
+      added: () => this.adds.inc({ name }),
+      retried: () => this.retries.inc({ name }),
+      started: (seconds) => this.queueTime.observe({ name }, seconds),
+      finished: (result, seconds) => {
+        this.reconciles.inc({ controller: name, result });
+        if (result === "error") this.errors.inc({ controller: name });
+        this.reconcileTime.observe({ controller: name }, seconds);
+        this.workTime.observe({ name }, seconds);
+      },
+    };
+  }
+
+  private counter(name: string, help: string, labelNames: string[]): Counter {
+    return new Counter({ name, help, labelNames, registers: [this.registry] });
+  }
+
+  private histogram(name: string, help: string, label: string): Histogram {
+    const registers = [this.registry];
+    return new Histogram({ name, help, labelNames: [label], buckets: SECONDS, registers });
+  }
+
+  private loadGauge(name: string, help: string, label: string, field: keyof Load): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames: [label],
+      registers: [this.registry],
+      collect: () => {
+        for (const [controller, load] of this.loads) gauge.labels(controller).set(load()[field]);
+      },
+    });
+  }
+
+  /** Not prom-client's default set, whose event loop monitor wakes an idle process every 10 ms. */
+  private processMetrics(): void {
+    new Gauge({
+      name: "process_resident_memory_bytes",
+      help: "Resident memory.",
+      registers: [this.registry],
+      collect() {
+        this.set(process.memoryUsage.rss());
+      },
+    });
+    new Counter({
+      name: "process_cpu_seconds_total",
+      help: "User and system CPU time.",
+      registers: [this.registry],
+      collect() {
+        const { user, system } = process.cpuUsage();
+        this.reset();
+        this.inc((user + system) / 1e6);
+      },
+    });
+  }
+}

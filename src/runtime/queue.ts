@@ -1,0 +1,77 @@
+/**
+ * Most urgent first. An object that somebody just edited goes before the many that a changed
+ * dependency woke, and those go before the ones that were merely listed.
+ */
+export const PRIORITIES = ["changed", "dependent", "listed"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export interface Work {
+  readonly key: string;
+  readonly priority: Priority;
+  /** By `performance.now()`. */
+  readonly queuedAt: number;
+}
+
+/** Keys that need work. Each is held once, and is never given to two workers at a time. */
+export class WorkQueue {
+  private readonly lanes: Record<Priority, Set<string>> = {
+    changed: new Set(),
+    dependent: new Set(),
+    listed: new Set(),
+  };
+  /** The keys in the lanes, and the active keys that are to run once more. */
+  private readonly waiting = new Map<string, Work>();
+  private readonly active = new Set<string>();
+  private readonly delayed = new Map<string, NodeJS.Timeout>();
+
+  /** `onAdd` is told of each key that was not already waiting. */
+  constructor(private readonly onAdd: () => void) {}
+
+  get depth(): number {
+    return this.waiting.size;
+  }
+
+  /** Queues a key, or raises its priority. This overrides a pending delay. */
+  add(key: string, priority: Priority): void {
+    this.cancelDelay(key);
+    const queued = this.waiting.get(key);
+    if (queued && PRIORITIES.indexOf(queued.priority) <= PRIORITIES.indexOf(priority)) return;
+
+    if (queued) this.lanes[queued.priority].delete(key);
+    this.waiting.set(key, { key, priority, queuedAt: queued?.queuedAt ?? performance.now() });
+    if (!this.active.has(key)) this.lanes[priority].add(key);
+    if (!queued) this.onAdd();
+  }
+
+  /** Queues a key later, unless it is queued sooner. */
+  addAfter(key: string, priority: Priority, delayMs: number): void {
+    if (this.waiting.has(key)) return;
+    this.cancelDelay(key);
+    this.delayed.set(key, setTimeout(() => this.add(key, priority), delayMs).unref());
+  }
+
+  /** The most urgent key, oldest first. Its worker must call `done`. */
+  take(): Work | undefined {
+    for (const priority of PRIORITIES) {
+      for (const key of this.lanes[priority]) {
+        const work = this.waiting.get(key);
+        this.lanes[priority].delete(key);
+        this.waiting.delete(key);
+        this.active.add(key);
+        return work;
+      }
+    }
+    return undefined;
+  }
+
+  done(key: string): void {
+    this.active.delete(key);
+    const again = this.waiting.get(key);
+    if (again) this.lanes[again.priority].add(key);
+  }
+
+  private cancelDelay(key: string): void {
+    clearTimeout(this.delayed.get(key));
+    this.delayed.delete(key);
+  }
+}

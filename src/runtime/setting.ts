@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { quote, suggestion } from "../formats/messages.ts";
+import { isNamespaceName } from "../kube/object.ts";
+
+/**
+ * One setting. Its flag, variable and file key all come from its key: `logLevel` is also
+ * `--log-level` and `CHANDLER_LOG_LEVEL`.
+ */
+export interface Setting<T> {
+  readonly key: string;
+  /** What its flag takes, for the help. Without this it is a switch. */
+  readonly argument?: string;
+  readonly description: string;
+  /** Takes text from a flag or a variable, any value from a file, or undefined for the default. */
+  readonly schema: z.ZodType<T>;
+}
+
+export interface Settings {
+  /** Throws a UserError that names the flag, variable or key if the value is wrong. */
+  get<T>(setting: Setting<T>): T;
+}
+
+export function flagOf({ key }: Setting<unknown>): string {
+  return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+export function variableOf({ key }: Setting<unknown>): string {
+  return `CHANDLER_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
+}
+
+export const Text = z.string("expected text").trim().min(1, "it is empty");
+
+export const NamespaceName = Text.refine(isNamespaceName, {
+  error: ({ input }) => `${quote(String(input))} is not a namespace's name (a-z, 0-9 and "-")`,
+});
+
+export const Switch = z.preprocess(
+  (value) => String(value).trim(),
+  z.stringbool("expected true or false"),
+);
+
+export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
+  const error = ({ input }: { input?: unknown }): string =>
+    `${quote(String(input))} is not one of ${choices.join(", ")}.${suggestion(String(input), choices)}`;
+  return Text.toLowerCase().pipe(z.enum(choices, { error }));
+}
+
+/** A list, in which any entry may itself be several, separated by commas. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  const split = (entry: unknown): unknown[] =>
+    typeof entry === "string" ? entry.split(",").filter((part) => part.trim() !== "") : [entry];
+  return z.preprocess(
+    (value) => [value].flat().flatMap(split),
+    z.array(item).min(1, "it is empty; leave it out to get the default"),
+  );
+}

@@ -1,0 +1,161 @@
+import { isNewer, type KubeObject, keyOf } from "../kube/object.ts";
+import type { Listing } from "../kube/reflector.ts";
+
+export interface Change<T> {
+  readonly key: string;
+  readonly before: T | undefined;
+  readonly after: T | undefined;
+  /** It comes from the first list, so nothing is known to have changed. */
+  readonly isInitial: boolean;
+}
+
+/** An interest in all the objects that pass a test. */
+export interface Subscriber<T> {
+  selects(object: T): boolean;
+  /** Called when an object was selected before the change, or is after it. */
+  notify(change: Change<T>): void;
+}
+
+/** An interest in one key, whether or not an object is there. */
+export type Follower = () => void;
+
+/** What is known of a key. An absent object is remembered only while it is followed. */
+export interface Entry<T> {
+  readonly object: T | undefined;
+  readonly version: string;
+}
+
+/**
+ * The objects of one kind that somebody selects or follows; all others pass through unkept.
+ *
+ * It hears from the watch, and also from replies to reads and writes, which can be ahead of the
+ * watch or behind it. Versions decide, so a reconciler never sees a state older than its own write.
+ */
+export class Store<T extends KubeObject> {
+  private readonly entries = new Map<string, Entry<T>>();
+  private readonly subscribers: Subscriber<T>[] = [];
+  private readonly followers = new Map<string, Set<Follower>>();
+  /** How far the watch has come. Undefined until the first list. */
+  private position: string | undefined;
+  /** Keys that replies have set during a list, of which the list may know less. */
+  private setDuringList: Set<string> | undefined;
+
+  get isSynced(): boolean {
+    return this.position !== undefined;
+  }
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  /** Undefined means unknown, not absent. */
+  get(key: string): Entry<T> | undefined {
+    return this.entries.get(key);
+  }
+
+  /** Must come before the first list. */
+  subscribe(subscriber: Subscriber<T>): void {
+    this.subscribers.push(subscriber);
+  }
+
+  follow(key: string, follower: Follower): void {
+    this.followers.set(key, (this.followers.get(key) ?? new Set<Follower>()).add(follower));
+  }
+
+  unfollow(key: string, follower: Follower): void {
+    const followers = this.followers.get(key);
+    followers?.delete(follower);
+    if (followers?.size !== 0) return;
+    this.followers.delete(key);
+    if (!this.wants(key, this.entries.get(key)?.object)) this.entries.delete(key);
+  }
+
+  /** From the watch. */
+  put(object: T): void {
+    this.position = object.metadata.resourceVersion;
+    this.advance(keyOf(object.metadata), entryOf(object));
+  }
+
+  /** From the watch. */
+  remove({ metadata }: T): void {
+    this.position = metadata.resourceVersion;
+    this.advance(keyOf(metadata), { object: undefined, version: metadata.resourceVersion });
+  }
+
+  /** From the reply to a write. */
+  written(object: T): void {
+    // Once the watch has passed this version, the object may even have been deleted since.
+    if (!this.position || !isNewer(object.metadata.resourceVersion, this.position)) return;
+    this.setDuringList?.add(keyOf(object.metadata));
+    this.advance(keyOf(object.metadata), entryOf(object));
+  }
+
+  /** From a read of a followed key. Anything heard of the key meanwhile stands instead. */
+  fetched(key: string, object: T | undefined): void {
+    if (this.entries.has(key) || !this.followers.has(key)) return;
+    this.setDuringList?.add(key);
+    this.entries.set(key, object ? entryOf(object) : { object, version: this.position ?? "" });
+  }
+
+  beginList(): Listing<T> {
+    const listed = new Map<string, Entry<T>>();
+    this.setDuringList = new Set();
+    return {
+      add: (object) => {
+        const key = keyOf(object.metadata);
+        if (this.wants(key, object)) listed.set(key, entryOf(object));
+      },
+      commit: (version) => this.commit(listed, version),
+    };
+  }
+
+  private commit(listed: ReadonlyMap<string, Entry<T>>, version: string): void {
+    const isInitial = !this.isSynced;
+    const replied = this.setDuringList;
+    this.position = version;
+    this.setDuringList = undefined;
+
+    for (const key of new Set([...listed.keys(), ...this.entries.keys()])) {
+      const entry = listed.get(key);
+      if (replied?.has(key)) {
+        if (entry) this.advance(key, entry);
+      } else {
+        // Even if it is older than what we hold: etcd may have been restored from a backup.
+        this.set(key, entry ?? { object: undefined, version }, isInitial);
+      }
+    }
+  }
+
+  private advance(key: string, entry: Entry<T>): void {
+    const known = this.entries.get(key);
+    if (!known || isNewer(entry.version, known.version)) this.set(key, entry, false);
+  }
+
+  private set(key: string, entry: Entry<T>, isInitial: boolean): void {
+    const known = this.entries.get(key);
+    const before = known?.object;
+    const after = entry.object;
+    if (before && after && known.version === entry.version) return;
+
+    if (this.wants(key, after)) this.entries.set(key, entry);
+    else this.entries.delete(key);
+    if (known && !before && !after) return;
+
+    for (const subscriber of this.subscribers) {
+      const isSelected = (object: T | undefined): boolean => !!object && subscriber.selects(object);
+      if (isSelected(after) || isSelected(before)) {
+        subscriber.notify({ key, before, after, isInitial });
+      }
+    }
+    for (const follower of this.followers.get(key) ?? []) follower();
+  }
+
+  private wants(key: string, object: T | undefined): boolean {
+    if (this.followers.has(key)) return true;
+    return !!object && this.subscribers.some((subscriber) => subscriber.selects(object));
+  }
+}
+
+function entryOf<T extends KubeObject>(object: T): Entry<T> {
+  return { object, version: object.metadata.resourceVersion };
+}
