@@ -1,0 +1,118 @@
+import { own, type StringMap } from "../../formats/json.ts";
+import { listSome, quote } from "../../formats/messages.ts";
+import { composedKeys, FORMAT } from "./annotations.ts";
+import type { Node } from "./gather.ts";
+import { externalSecretOf, type Material } from "./material.ts";
+import type { Problem } from "./problem.ts";
+import { Resolver } from "./resolver.ts";
+import { isRequired, typeFault } from "./secret-types.ts";
+import { TemplateError } from "./template/error.ts";
+import { MAX_SECRET_BYTES, tooLarge } from "./template/limits.ts";
+import { toBase64, type Value } from "./template/value.ts";
+
+/** What a target should hold. With any problem, that is what it holds now: all or nothing. */
+export interface Composition {
+  /** The whole of its data, in base64. */
+  readonly data: StringMap;
+  /** The keys that belong to Chandler. */
+  readonly composed: readonly string[];
+  /** Keys whose templates are gone, but which the Secret cannot lose. They are the user's again. */
+  readonly released: readonly string[];
+  readonly problems: readonly Problem[];
+  readonly warnings: readonly Problem[];
+}
+
+export function compose(node: Node): Composition {
+  const target = node.material;
+  const owner = externalSecretOf(target);
+  if (owner) return refused(target, [ownedByAnother(owner)]);
+  if (node.problems.length > 0) return refused(target, node.problems);
+
+  const resolver = new Resolver(node);
+  const { values, problems } = composeKeys(node, resolver);
+  if (problems.length > 0) return refused(target, problems);
+
+  const { removed, released } = retireKeys(target, values);
+  const kept = Object.entries(target.encoded).filter(([key]) => !removed.has(key));
+  const data = Object.fromEntries([...kept, ...values]);
+  const problem = writeProblem(target, data);
+  if (problem) return refused(target, [problem]);
+
+  const warnings = [...resolver.warnings.values()];
+  return { data, composed: [...values.keys()], released, problems: [], warnings };
+}
+
+/** Leaves the target as it is, and says why. */
+export function refused(target: Material, problems: readonly Problem[]): Composition {
+  const composed = composedKeys(target.annotations);
+  return { data: target.encoded, composed, released: [], problems, warnings: [] };
+}
+
+function composeKeys(
+  node: Node,
+  resolver: Resolver,
+): { values: Map<string, string>; problems: Problem[] } {
+  const values = new Map<string, string>();
+  const problems: Problem[] = [];
+  let bytes = 0;
+
+  for (const key of node.recipe?.templates.keys() ?? []) {
+    const annotation = FORMAT + key;
+    let result: Value | TemplateError = resolver.composed(node, key);
+    if (!(result instanceof TemplateError)) bytes += Buffer.byteLength(result);
+    if (bytes > MAX_SECRET_BYTES) result = tooLarge();
+
+    if (result instanceof TemplateError) {
+      problems.push({ reason: result.reason, annotation, message: result.message });
+      if (result.reason === "TooLarge") break;
+      continue;
+    }
+    const fault = typeFault(node.material.type, key, result);
+    if (fault) problems.push({ reason: "InvalidForType", annotation, message: fault });
+    else values.set(key, toBase64(result));
+  }
+  return { values, problems };
+}
+
+/** Decides what becomes of the keys that Chandler composed, and whose templates have gone. */
+function retireKeys(
+  target: Material,
+  values: ReadonlyMap<string, string>,
+): { removed: Set<string>; released: string[] } {
+  const retired = new Set(
+    composedKeys(target.annotations).filter(
+      (key) => !values.has(key) && Object.hasOwn(target.encoded, key),
+    ),
+  );
+  if (retired.size === 0) return { removed: retired, released: [] };
+
+  const all = [...Object.keys(target.encoded), ...values.keys()];
+  const remaining = all.filter((key) => !retired.has(key));
+  const released = [...retired].filter(
+    (key) => target.immutable || isRequired(target.type, key, remaining),
+  );
+  for (const key of released) retired.delete(key);
+  return { removed: retired, released };
+}
+
+function writeProblem(target: Material, data: StringMap): Problem | undefined {
+  const sizes = Object.values(data).map((value) => Buffer.byteLength(value, "base64"));
+  if (sizes.reduce((sum, size) => sum + size, 0) > MAX_SECRET_BYTES) {
+    const message = "With its other keys, the Secret would be over the 1 MiB that it can hold.";
+    return { reason: "TooLarge", message };
+  }
+  if (!target.immutable) return undefined;
+
+  const stale = Object.keys(data).filter((key) => own(target.encoded, key) !== data[key]);
+  if (stale.length === 0) return undefined;
+  const cure = 'Delete it, and create it again without "immutable: true".';
+  const message = `The Secret is immutable, so ${listSome(stale)} cannot be written. ${cure}`;
+  return { reason: "Immutable", message };
+}
+
+function ownedByAnother(owner: string): Problem {
+  const message =
+    `ExternalSecret ${quote(owner)} owns this Secret and would clear composed keys. ` +
+    "Put the templates on another Secret, and name this one as its source.";
+  return { reason: "OwnedByAnother", message };
+}

@@ -1,0 +1,65 @@
+import { quote } from "../../formats/messages.ts";
+import { hasTemplates, SEND_ONLY_TO } from "./annotations.ts";
+import { externalSecretOf, idOf, type Material, type MaterialName } from "./material.ts";
+import type { Problem } from "./problem.ts";
+import { type Recipe, readRecipe, type SourceReference } from "./recipe.ts";
+
+const MAX_OBJECTS = 500;
+
+export type ReadMaterial = (name: MaterialName) => Promise<Material | undefined>;
+
+/** An object, linked to the sources that it is composed from. The links may form cycles. */
+export interface Node {
+  readonly material: Material;
+  /** Undefined for an object that Chandler does not compose. */
+  readonly recipe: Recipe | undefined;
+  readonly sources: { readonly annotation: string; readonly node: Node }[];
+  /** Why none of its templates can be tried. */
+  readonly problems: Problem[];
+}
+
+/** Reads all that a target's templates can reach. This is the only I/O that composition needs. */
+export async function gather(target: Material, read: ReadMaterial): Promise<Node> {
+  const root = nodeOf(target);
+  const nodes = new Map([[idOf(target), root]]);
+
+  // The loop also visits the nodes that it adds.
+  for (const node of nodes.values()) {
+    for (const reference of node.recipe?.sources ?? []) {
+      const source = nodes.get(idOf(reference)) ?? (await readNode(reference, read));
+      if (source) nodes.set(idOf(reference), source);
+      link(node, reference, source);
+    }
+    if (nodes.size > MAX_OBJECTS) {
+      const message = `The sources, and their sources, are over ${MAX_OBJECTS} objects. Use fewer.`;
+      root.problems.push({ reason: "TooLarge", message });
+      break;
+    }
+  }
+  return root;
+}
+
+async function readNode(name: MaterialName, read: ReadMaterial): Promise<Node | undefined> {
+  const material = await read(name);
+  return material && nodeOf(material);
+}
+
+function nodeOf(material: Material): Node {
+  const isComposed =
+    material.kind === "Secret" && hasTemplates(material.annotations) && !externalSecretOf(material);
+  const recipe = isComposed ? readRecipe(material) : undefined;
+  return { material, recipe, sources: [], problems: [...(recipe?.problems ?? [])] };
+}
+
+function link(node: Node, reference: SourceReference, source: Node | undefined): void {
+  const { annotation, kind, name, namespace } = reference;
+  if (!source) {
+    const message = `there is no ${kind} ${quote(name)} in namespace ${namespace}. Create it, or mend the name.`;
+    node.problems.push({ reason: "MissingSource", annotation, message });
+  } else if (SEND_ONLY_TO in source.material.annotations) {
+    const message = `${kind} ${quote(name)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
+    node.problems.push({ reason: "RestrictedSource", annotation, message });
+  } else {
+    node.sources.push({ annotation, node: source });
+  }
+}

@@ -1,0 +1,44 @@
+import type { StringMap } from "../../formats/json.ts";
+import type { ConfigMap, Secret } from "../../kube/builtin.ts";
+import type { ObjectName, OwnerReference } from "../../kube/object.ts";
+
+export type MaterialKind = "Secret" | "ConfigMap";
+
+export interface MaterialName extends ObjectName {
+  readonly kind: MaterialKind;
+}
+
+/** A Secret or a ConfigMap as composition sees it, whether from the cluster or from a file. */
+export interface Material extends MaterialName {
+  readonly annotations: StringMap;
+  /** Values in base64. */
+  readonly encoded: StringMap;
+  /** Values as text, which only a ConfigMap has. */
+  readonly plain: StringMap;
+  readonly type?: string;
+  readonly immutable?: boolean;
+  readonly owners?: readonly Pick<OwnerReference, "apiVersion" | "kind" | "name">[];
+}
+
+export function idOf({ kind, namespace, name }: MaterialName): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+export function secretMaterial({ metadata, data, type, immutable }: Secret): Material {
+  const { namespace, name, annotations, ownerReferences: owners } = metadata;
+  const content = { encoded: data, plain: {}, type, immutable };
+  return { kind: "Secret", namespace, name, annotations, owners, ...content };
+}
+
+export function configMapMaterial({ metadata, data, binaryData }: ConfigMap): Material {
+  const { namespace, name, annotations } = metadata;
+  return { kind: "ConfigMap", namespace, name, annotations, encoded: binaryData, plain: data };
+}
+
+/** The ExternalSecret that owns a Secret. It clears foreign keys, so Chandler writes none there. */
+export function externalSecretOf({ owners }: Material): string | undefined {
+  return owners?.find(
+    ({ apiVersion, kind }) =>
+      kind === "ExternalSecret" && apiVersion.startsWith("external-secrets.io/"),
+  )?.name;
+}

@@ -1,0 +1,14 @@
+import { ConfigMap, Secret } from "../../kube/builtin.ts";
+import { controllerFor } from "../../runtime/controller.ts";
+import type { Module } from "../../runtime/module.ts";
+import { composer } from "./reconcile.ts";
+
+/** Composes a Secret's keys from templates in its annotations. It needs no CRD. */
+export const secrets: Module = {
+  name: "secrets",
+  permissions: [
+    { resource: Secret, verbs: ["get", "list", "watch", "patch"] },
+    { resource: ConfigMap, verbs: ["get", "list", "watch"] },
+  ],
+  controllers: [controllerFor(composer)],
+};

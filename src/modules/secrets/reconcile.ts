@@ -1,0 +1,133 @@
+import { listSome } from "../../formats/messages.ts";
+import { ConfigMap, Secret } from "../../kube/builtin.ts";
+import { ApiError, hasStatus } from "../../kube/errors.ts";
+import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
+import { ERROR, isTarget, WARNING } from "./annotations.ts";
+import { type Changes, changesFor, isEmpty } from "./changes.ts";
+import { type Composition, compose, refused } from "./compose.ts";
+import { Contest } from "./contest.ts";
+import { gather } from "./gather.ts";
+import { configMapMaterial, type Material, type MaterialName, secretMaterial } from "./material.ts";
+import { type Problem, summarize } from "./problem.ts";
+import { describeRival, SecretManagers } from "./rival.ts";
+
+type SecretContext = Context<Contest>;
+
+export const composer: Reconciler<Secret, Contest> = {
+  name: "secrets",
+  kind: Secret,
+  workers: 32,
+  selects: ({ metadata }) => isTarget(metadata.annotations) && !metadata.deletionTimestamp,
+  newMemory: () => new Contest(),
+
+  async reconcile(secret, context) {
+    const target = secretMaterial(secret);
+    try {
+      const composition = compose(await gather(target, (name) => readSource(name, context)));
+      return await store(secret, composition, context);
+    } catch (error) {
+      // The data stays as it is, but a note on why may still be let through.
+      if (isLastingRefusal(error)) {
+        const problem: Problem = { reason: "RequestRefused", message: error.message };
+        await store(secret, refused(target, [problem]), context).catch(ignoreRefusal);
+      }
+      throw error;
+    }
+  },
+};
+
+async function readSource(
+  name: MaterialName,
+  context: SecretContext,
+): Promise<Material | undefined> {
+  if (name.kind === "ConfigMap") {
+    const configMap = await context.get(ConfigMap, name);
+    return configMap && configMapMaterial(configMap);
+  }
+  const secret = await context.get(Secret, name);
+  return secret && secretMaterial(secret);
+}
+
+/** Brings a Secret to its composition with at most one write. */
+async function store(
+  secret: Secret,
+  composition: Composition,
+  context: SecretContext,
+): Promise<Outcome> {
+  if (composition.problems[0]?.reason === "OwnedByAnother") {
+    warn(composition.problems, context);
+    return {};
+  }
+
+  const contest = context.memory;
+  const now = performance.now();
+  contest.endIfCalm(now);
+  const target = secretMaterial(secret);
+  const plan = (): Changes => changesFor(target, withWarning(composition, contest.warning));
+
+  let changes = plan();
+  if (isEmpty(changes)) {
+    contest.settle(target);
+    return { requeueAfterMs: contest.lapsesInMs(now) };
+  }
+
+  const { keys, annotations } = contest.undone(changes);
+  const undone = keys.length > 0 ? keys : annotations;
+  if (undone.length > 0 && contest.waitMs(now) > 0) return { requeueAfterMs: contest.waitMs(now) };
+  if (undone.length > 0 && contest.isFight) {
+    contest.warning = describeRival((await context.fetch(SecretManagers, target)) ?? [], undone);
+    changes = plan();
+  }
+
+  const patch = { metadata: { annotations: changes.annotations }, data: changes.data };
+  contest.settle(secretMaterial(await context.patch(Secret, secret, patch)));
+  if (undone.length > 0) contest.repaired(now);
+  announce(changes, withWarning(composition, contest.warning), keys, context);
+  return { requeueAfterMs: contest.lapsesInMs(now) };
+}
+
+function withWarning(composition: Composition, warning: Problem | undefined): Composition {
+  return warning ? { ...composition, warnings: [warning, ...composition.warnings] } : composition;
+}
+
+/** Events go with a write, so a restart repeats none. An ordinary update gets only a log line. */
+function announce(
+  changes: Changes,
+  { problems, warnings, released }: Composition,
+  repaired: readonly string[],
+  context: SecretContext,
+): void {
+  const tell = (reason: string, message: string): void =>
+    context.event({ type: "Normal", reason, message });
+
+  const written = Object.keys(changes.data);
+  if (written.length > 0) context.log.info({ keys: listSome(written) }, "Wrote composed keys");
+  if (repaired.length > 0) {
+    tell(
+      "Repaired",
+      `Put back ${listSome(repaired)}. To change a composed key, edit its template.`,
+    );
+  }
+  if (released.length > 0) {
+    tell("KeysKept", `Kept ${listSome(released)}, which this Secret cannot lose, uncomposed.`);
+  }
+  if (changes.annotations[ERROR] === null) tell("Composed", "The error is mended.");
+  if (changes.annotations[ERROR]) warn(problems, context);
+  if (changes.annotations[WARNING]) warn(warnings, context);
+}
+
+function warn(problems: readonly Problem[], context: SecretContext): void {
+  const reason = problems[0]?.reason ?? "";
+  const message = summarize(problems);
+  context.log.warn({ reason, problem: message }, "Secret needs attention");
+  context.event({ type: "Warning", reason, message });
+}
+
+/** RBAC, admission or validation said no, and will say so again until somebody acts. */
+function isLastingRefusal(error: unknown): error is ApiError {
+  return hasStatus(error, 400, 403, 413, 422);
+}
+
+function ignoreRefusal(error: unknown): void {
+  if (!(error instanceof ApiError)) throw error;
+}

@@ -1,0 +1,114 @@
+import { isJsonObject, type JsonObject, own } from "../../formats/json.ts";
+import type { Manifest } from "../../formats/manifests.ts";
+import { printable } from "../../formats/messages.ts";
+import { describeLocation } from "../../formats/user-error.ts";
+import { isTarget } from "./annotations.ts";
+import { applyEdits, changesFor } from "./changes.ts";
+import { type Composition, compose } from "./compose.ts";
+import { isMaterial, materialFrom } from "./from-manifest.ts";
+import { gather } from "./gather.ts";
+import { idOf, type Material } from "./material.ts";
+import { describeProblem, type Problem } from "./problem.ts";
+import { fromBase64 } from "./template/value.ts";
+
+/** Not base64, so that the server refuses a masked Secret that is applied by mistake. */
+const MASK = "********";
+
+export interface RenderedSecret {
+  readonly manifest: Manifest;
+  readonly target: Material;
+  readonly composition: Composition;
+}
+
+/** Composes every target among the manifests, as the operator would once they were applied. */
+export async function renderSecrets(
+  manifests: readonly Manifest[],
+  defaultNamespace: string,
+): Promise<RenderedSecret[]> {
+  // As with kubectl apply, the last manifest of a name wins.
+  const objects = new Map<string, { manifest: Manifest; target: Material }>();
+  for (const manifest of manifests.filter(isMaterial)) {
+    const target = materialFrom(manifest, defaultNamespace);
+    objects.set(idOf(target), { manifest, target });
+  }
+
+  const rendered: RenderedSecret[] = [];
+  for (const { manifest, target } of objects.values()) {
+    if (target.kind !== "Secret" || !isTarget(target.annotations)) continue;
+    const node = await gather(target, async (name) => objects.get(idOf(name))?.target);
+    rendered.push({ manifest, target, composition: compose(node) });
+  }
+  return rendered;
+}
+
+/** Problems and warnings in the `file:line:` form that editors and CI systems link. */
+export function diagnostics({ manifest, target, composition }: RenderedSecret): string[] {
+  const line = (severity: string, problem: Problem): string => {
+    const path = problem.annotation ? ["annotations", problem.annotation] : ["name"];
+    const location = describeLocation(manifest.locate("metadata", ...path));
+    const secret = `Secret ${target.namespace}/${target.name}`;
+    return printable(`${location}: ${severity}: ${secret}: ${describeProblem(problem)}`);
+  };
+  return [
+    ...composition.problems.map((problem) => line("error", problem)),
+    ...composition.warnings.map((problem) => line("warning", problem)),
+  ];
+}
+
+/** The Secret as the operator would leave it. */
+export function asObject(rendered: RenderedSecret, showValues: boolean): JsonObject {
+  const { manifest, target, composition } = rendered;
+  const { apiVersion, kind, metadata, type, immutable } = manifest.object;
+  const { namespace, labels } = isJsonObject(metadata) ? metadata : {};
+  const annotations = applyEdits(target.annotations, changesFor(target, composition).annotations);
+  const data = sortedKeys(composition.data).map((key) => [
+    key,
+    showValues ? composition.data[key] : MASK,
+  ]);
+  const defined = (fields: Partial<JsonObject>): JsonObject =>
+    Object.fromEntries(Object.entries(fields).flatMap(([k, v]) => (v ? [[k, v]] : [])));
+
+  return defined({
+    apiVersion,
+    kind,
+    metadata: defined({ name: target.name, namespace, labels, annotations }),
+    type,
+    immutable,
+    data: Object.fromEntries(data),
+  });
+}
+
+/** A table of the Secret's keys, and of what composing does to each. */
+export function asTable({ target, composition }: RenderedSecret, showValues: boolean): string {
+  const keys = sortedKeys({ ...target.encoded, ...composition.data });
+  const width = Math.max(...keys.map((key) => key.length));
+  const rows = keys.map((key) => {
+    const after = own(composition.data, key);
+    const isComposed = composition.composed.includes(key);
+    const fate = fateOf(own(target.encoded, key), after, isComposed);
+    const value = after === undefined ? "" : shown(after, showValues);
+    return `  ${key.padEnd(width)}  ${fate.padEnd(9)}  ${value}`.trimEnd();
+  });
+  return [printable(`Secret ${target.namespace}/${target.name}`), ...rows, ""].join("\n");
+}
+
+function fateOf(
+  before: string | undefined,
+  after: string | undefined,
+  isComposed: boolean,
+): string {
+  if (after === undefined) return "removed";
+  if (before === undefined) return "added";
+  if (before !== after) return "changed";
+  return isComposed ? "unchanged" : "kept";
+}
+
+function shown(encoded: string, showValues: boolean): string {
+  if (!showValues) return MASK;
+  const value = fromBase64(encoded);
+  return typeof value === "string" ? printable(value) : `(${value.length} bytes, not text)`;
+}
+
+function sortedKeys(map: object): string[] {
+  return Object.keys(map).sort();
+}

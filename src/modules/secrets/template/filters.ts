@@ -1,0 +1,74 @@
+import { isJsonObject, type Json, own, tryParseJson } from "../../../formats/json.ts";
+import { quote } from "../../../formats/messages.ts";
+import { TemplateError } from "./error.ts";
+import { decodeBase64, fromBytes, toBase64, toBytes, type Value } from "./value.ts";
+
+export interface Filter {
+  /** An example of its argument, if it takes one. */
+  readonly argument?: string;
+  apply(value: Value, argument: string): Value;
+  /** Its result for a key that does not exist. Other filters pass the absence on. */
+  ifMissing?(argument: string): Value;
+}
+
+export const FILTERS: Readonly<Record<string, Filter>> = {
+  urlencode: { apply: urlEncode },
+  base64: { apply: toBase64 },
+  base64url: { apply: (value) => toBytes(value).toString("base64url") },
+  base64decode: { apply: base64Decode },
+  hex: { apply: (value) => toBytes(value).toString("hex") },
+  json: { apply: (value) => JSON.stringify(asText(value)) },
+  jsonfield: { argument: "auth.token", apply: jsonField },
+  trim: { apply: (value) => asText(value).trim() },
+  lower: { apply: (value) => asText(value).toLowerCase() },
+  upper: { apply: (value) => asText(value).toUpperCase() },
+  default: {
+    argument: "5432",
+    apply: (value, fallback) => (value === "" ? fallback : value),
+    ifMissing: (fallback) => fallback,
+  },
+};
+
+export function asText(value: Value): string {
+  if (typeof value === "string") return value;
+  const message = "the value is not UTF-8 text. Use it alone to copy its bytes, or add |base64.";
+  throw new TemplateError("BadValue", message);
+}
+
+/** Leaves only RFC 3986's unreserved characters, so the result is safe in any part of a URL. */
+function urlEncode(value: Value): string {
+  const escapeByte = (byte: string): string =>
+    `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+  return toBytes(value)
+    .toString("latin1")
+    .replace(/[^-\w.~]/g, escapeByte);
+}
+
+function base64Decode(value: Value): Value {
+  const bytes = decodeBase64(asText(value));
+  if (!bytes) throw new TemplateError("BadValue", "the value is not base64.");
+  return fromBytes(bytes);
+}
+
+function jsonField(value: Value, path: string): string {
+  const document = tryParseJson(asText(value).trim());
+  if (document === undefined) throw new TemplateError("BadValue", "the value is not JSON.");
+
+  const steps = path.split(/(?<!\\)\./).map((step) => step.replaceAll("\\.", "."));
+  const field = steps.reduce<Json | undefined>(childOf, document);
+  if (field === undefined || field === null) {
+    throw new TemplateError("MissingKey", `the JSON has no field ${quote(path)}.`);
+  }
+  return typeof field === "string" ? field : JSON.stringify(field, refuseRoundedIntegers);
+}
+
+function childOf(parent: Json | undefined, step: string): Json | undefined {
+  if (Array.isArray(parent)) return /^\d+$/.test(step) ? parent[Number(step)] : undefined;
+  return isJsonObject(parent) ? own(parent, step) : undefined;
+}
+
+function refuseRoundedIntegers(_key: string, value: unknown): unknown {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const message = "the JSON holds a number too large to copy exactly. Store it as a string.";
+  throw new TemplateError("BadValue", message);
+}

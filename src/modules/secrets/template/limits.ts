@@ -1,0 +1,23 @@
+import { TemplateError } from "./error.ts";
+
+/** All that a Secret can hold. */
+export const MAX_SECRET_BYTES = 2 ** 20;
+
+const MAX_WORK_BYTES = 16 * MAX_SECRET_BYTES;
+
+export function tooLarge(): TemplateError {
+  return new TemplateError("TooLarge", "the result is over the 1 MiB that a Secret can hold.");
+}
+
+/** Bounds the work for one Secret, so that its templates cannot hold up everybody else's. */
+export class Budget {
+  private spent = 0;
+
+  spend(bytes: number): void {
+    this.spent += bytes;
+    if (this.spent > MAX_WORK_BYTES) {
+      const message = "the templates process over 16 MiB in all. Use large values less often.";
+      throw new TemplateError("TooLarge", message);
+    }
+  }
+}
