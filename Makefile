@@ -1,0 +1,52 @@
+BIN := node_modules/.bin
+INSTALLED := node_modules/.package-lock.json
+
+# Bundles a TypeScript script and runs it, since Node 20 cannot run one as it is.
+script = node scripts/build.mjs $(1).ts .build/$(1).mjs && node .build/$(1).mjs
+
+.DEFAULT_GOAL := help
+.PHONY: help demo dev run build test lint fmt generate verify bench clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: build ## Show Chandler at work on a throwaway local cluster
+	@exec node dist/chandler.js demo
+
+dev: build ## Leave a local cluster running, with the operator in it
+	@exec node dist/chandler.js dev $(ARGS)
+
+run: build ## Run the operator on your own cluster (flags in ARGS)
+	@exec node dist/chandler.js run $(ARGS)
+
+build: $(INSTALLED) ## Bundle dist/chandler.js
+	@node scripts/build.mjs
+
+test: build ## Run every test (or those named in ARGS)
+	$(BIN)/vitest run $(ARGS)
+
+lint: $(INSTALLED) ## Check format, lint rules, types and layers
+	$(BIN)/biome ci --error-on-warnings
+	$(BIN)/tsc
+	node scripts/check-layers.mjs
+
+fmt: $(INSTALLED) ## Format the code, and apply safe lint fixes
+	$(BIN)/biome check --write
+
+generate: $(INSTALLED) ## Write the generated files
+	@$(call script,scripts/generate)
+
+verify: $(INSTALLED) ## Check that the generated files are up to date
+	@$(call script,scripts/generate) --check
+
+bench: build ## Measure speed, writes and memory (Linux; about 4 minutes)
+	@$(call script,bench/run) $(ARGS)
+
+clean: ## Remove what was built and installed here
+	rm -rf .build dist node_modules
+
+$(INSTALLED): package.json package-lock.json
+	@node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(+(a * 100 + b < 2019))' \
+		|| { echo "Chandler needs Node.js 20.19 or later."; exit 1; }
+	@echo "Installing npm packages"
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund

@@ -1,0 +1,93 @@
+# Written by "make generate". Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: chandler-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: chandler
+  namespace: chandler-system
+  labels:
+    app.kubernetes.io/name: chandler
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: chandler
+  labels:
+    app.kubernetes.io/name: chandler
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: chandler
+  labels:
+    app.kubernetes.io/name: chandler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: chandler
+subjects:
+  - kind: ServiceAccount
+    name: chandler
+    namespace: chandler-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: chandler-leader-election
+  namespace: chandler-system
+  labels:
+    app.kubernetes.io/name: chandler
+rules:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - create
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: chandler-leader-election
+  namespace: chandler-system
+  labels:
+    app.kubernetes.io/name: chandler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: chandler-leader-election
+subjects:
+  - kind: ServiceAccount
+    name: chandler
+    namespace: chandler-system

@@ -1,0 +1,53 @@
+// Writes the files that are derived from the source. With --check, only says which are stale.
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { writeYaml } from "../src/formats/yaml-output.ts";
+import { MODULES } from "../src/operator/modules.ts";
+import { DEFAULT_HOME, rbacFor } from "../src/operator/rbac.ts";
+import { ALL_SETTINGS } from "../src/operator/settings.ts";
+import { flagOf, variableOf } from "../src/runtime/setting.ts";
+import { sources, targets } from "./ten-apps.ts";
+
+const NOTICE = 'Written by "make generate". Do not edit.';
+
+function yaml(objects: readonly object[]): string {
+  return `# ${NOTICE}\n${writeYaml(objects)}`;
+}
+
+function settingsPage(): string {
+  const rows = ALL_SETTINGS.map((setting) => {
+    const names = [flagOf(setting), variableOf(setting), setting.key].map((name) => `\`${name}\``);
+    return `| ${names.join(" | ")} | ${setting.description} |`;
+  });
+  return `<!-- ${NOTICE} -->
+# Settings
+
+A flag of \`chandler run\` wins over its variable, and the variable over its key in the settings
+file. \`--config FILE\` or \`CHANDLER_CONFIG\` names that file, which is YAML, JSON, or with the
+ending \`.toml\`, TOML. A list may be written with commas. A switch is turned off by
+\`--no-NAME\` or by \`false\`. A wrong value or an unknown key stops the start.
+
+| Flag | Variable | Key | Meaning |
+|---|---|---|---|
+${rows.join("\n")}
+`;
+}
+
+const files: Record<string, string> = {
+  "deploy/rbac.yaml": yaml(rbacFor({ modules: MODULES, namespaces: [], home: DEFAULT_HOME })),
+  "docs/settings.md": settingsPage(),
+  "examples/ten-apps/sources.yaml": yaml(sources()),
+  "examples/ten-apps/apps.yaml": yaml(targets()),
+};
+
+for (const [path, content] of Object.entries(files)) {
+  if ((await readFile(path, "utf8").catch(() => undefined)) === content) continue;
+  if (process.argv.includes("--check")) {
+    console.error(`${path} is out of date. Run "make generate".`);
+    process.exitCode = 1;
+  } else {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, content);
+    console.log(`Wrote ${path}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { own } from "../formats/json.ts";
+import { messageOf } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import type { Environment } from "../net/proxy.ts";
+import { downloadProgram } from "./download.ts";
+import { onOurDeath, Process } from "./process.ts";
+import { executables, pathDirectories } from "./programs.ts";
+import pinned from "./toolchain.json" with { type: "json" };
+
+const SPECS = Object.entries(pinned.packages).map(([name, version]) => `${name}=${version}`);
+const HEARTBEAT_MS = 5000;
+
+export type Report = (progress: string) => void;
+
+function cacheDirectory(env: Environment): string {
+  return join(env.XDG_CACHE_HOME || join(env.HOME ?? homedir(), ".cache"), "chandler");
+}
+
+/** Where the pinned toolchain is, or will be. Other pins get another folder. */
+export function pinnedPrefix(env: Environment): string {
+  const hash = createHash("sha256").update(SPECS.join(" ")).digest("hex");
+  return join(cacheDirectory(env), `toolchain-${hash.slice(0, 10)}`);
+}
+
+/** Installs the pinned packages from conda-forge. The folder appears whole or not at all. */
+export async function installPinned(env: Environment, report: Report): Promise<void> {
+  const prefix = pinnedPrefix(env);
+  report(`Installing ${SPECS.join(", ")} from conda-forge into ${prefix}`);
+  await mkdir(cacheDirectory(env), { recursive: true });
+  const installer = await findInstaller(env, report);
+
+  const scratch = await mkdtemp(`${prefix}-partial-`);
+  const standDown = onOurDeath(["rm", "-rf", scratch]);
+  try {
+    await createEnvironment(installer, scratch, env, report);
+    // Another process may have been faster, which is as good.
+    await rename(join(scratch, "env"), prefix).catch((error: unknown) => {
+      if (!existsSync(prefix)) throw error;
+    });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+    standDown();
+  }
+}
+
+async function createEnvironment(
+  installer: string,
+  scratch: string,
+  env: Environment,
+  report: Report,
+): Promise<void> {
+  const channel = ["--override-channels", "--channel", "conda-forge"];
+  const args = ["create", "--yes", "--prefix", join(scratch, "env"), ...channel, ...SPECS];
+  const packages = join(scratch, "pkgs");
+  const install = new Process(installer, args, {
+    // It is to leave nothing in the user's home or own environments.
+    env: {
+      ...env,
+      MAMBA_ROOT_PREFIX: scratch,
+      CONDA_PKGS_DIRS: packages,
+      CONDA_REGISTER_ENVS: "false",
+      MAMBA_REGISTER_ENVS: "false",
+    },
+    onLine: (line) => {
+      if (/^\s*(Total download|Linking)/.test(line)) report(`  ${line.trim()}`);
+    },
+  });
+
+  const startedAt = Date.now();
+  const heartbeat = setInterval(() => {
+    const seconds = Math.round((Date.now() - startedAt) / 1000);
+    report(`  ${basename(installer)} is downloading and unpacking (${seconds} s)`);
+  }, HEARTBEAT_MS);
+  const exit = await install.exited.finally(() => clearInterval(heartbeat));
+  if (exit !== 0) throw install.failure("could not install the toolchain");
+}
+
+async function findInstaller(env: Environment, report: Report): Promise<string> {
+  const directories = [...pathDirectories(env), cacheDirectory(env)];
+  const [found] = ["micromamba", "mamba", "conda"].flatMap((name) =>
+    executables(name, directories),
+  );
+  if (found) return found;
+
+  const destination = join(cacheDirectory(env), "micromamba");
+  const build = own(pinned.micromamba.builds, `${process.platform}-${process.arch}`);
+  try {
+    if (!build) throw new Error("There is no micromamba for this platform.");
+    const url = `${pinned.micromamba.release}/${build.file}`;
+    report(`  Downloading ${url}`);
+    await downloadProgram({ url, sha256: build.sha256, destination }, env, (line) =>
+      report(`  ${line}`),
+    );
+    return destination;
+  } catch (error) {
+    throw new UserError(
+      `${messageOf(error)} Put micromamba, mamba or conda on PATH, or set KUBEBUILDER_ASSETS to ` +
+        "a folder that holds kube-apiserver, etcd and kubectl.",
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import { writeYaml } from "../formats/yaml-output.ts";
+import type { Environment } from "../net/proxy.ts";
+import { ACCOUNT, type Installation, rbacFor } from "../operator/rbac.ts";
+import type { ControlPlane } from "./control-plane.ts";
+import { Process } from "./process.ts";
+import { waitUntil } from "./wait.ts";
+
+/** Applies the RBAC that ships, and returns a kubeconfig for the operator's own account. */
+export async function install(cluster: ControlPlane, installation: Installation): Promise<string> {
+  const { home } = installation;
+  await cluster.kubectl(["apply", "--filename=-"], writeYaml(rbacFor(installation)));
+  const token = await cluster.kubectl(["create", "token", ACCOUNT, "-n", home, "--duration=8760h"]);
+  return cluster.writeKubeconfig(`chandler-${randomUUID().slice(0, 8)}`, token.trim(), home);
+}
+
+export interface LocalOperatorOptions {
+  /** The path of chandler.js. */
+  readonly executable: string;
+  readonly kubeconfig: string;
+  readonly args?: readonly string[];
+  readonly env?: Environment;
+  readonly onLine?: (line: string) => void;
+}
+
+/** `chandler run` as a child process. */
+export class LocalOperator extends Process {
+  constructor({ executable, kubeconfig, args = [], env = {}, onLine }: LocalOperatorOptions) {
+    const flags = ["--kubeconfig", kubeconfig, "--listen", "127.0.0.1:0", ...args];
+    super(process.execPath, [executable, "run", ...flags], { env, onLine });
+  }
+
+  /** Where it serves health and metrics, by its own word. */
+  async url(): Promise<string> {
+    const listening = /listen\W+(http:\/\/127\.0\.0\.1:\d+)/;
+    return listening.exec(await this.waitForLine(listening))?.[1] ?? "";
+  }
+
+  async ready(): Promise<void> {
+    const url = await this.url();
+    await waitUntil("the operator is ready", async () => (await fetch(`${url}/readyz`)).ok);
+  }
+}

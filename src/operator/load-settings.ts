@@ -1,0 +1,42 @@
+import { own } from "../formats/json.ts";
+import { quote, suggestion } from "../formats/messages.ts";
+import { readTextFile } from "../formats/text.ts";
+import { FileError, UserError } from "../formats/user-error.ts";
+import type { Environment } from "../net/proxy.ts";
+import { flagOf, type Setting, type Settings, variableOf } from "../runtime/setting.ts";
+import { ALL_SETTINGS } from "./settings.ts";
+
+type Values = Readonly<Record<string, unknown>>;
+
+/** Flags win over variables, and variables over the file. Every value is checked before use. */
+export async function loadSettings(flags: Values, env: Environment): Promise<Settings> {
+  const path = typeof flags.config === "string" ? flags.config : env.CHANDLER_CONFIG;
+  const file = path ? await readSettingsFile(path) : {};
+
+  const get = <T>(setting: Setting<T>): T => {
+    const candidates = [
+      { origin: flagOf(setting), value: own(flags, setting.key) },
+      // Deployment templates often set a variable to nothing rather than leave it out.
+      { origin: variableOf(setting), value: env[variableOf(setting)] || undefined },
+      { origin: `${path}: ${setting.key}`, value: own(file, setting.key) ?? undefined },
+    ];
+    const given = candidates.find(({ value }) => value !== undefined);
+    const parsed = setting.schema.safeParse(given?.value);
+    if (parsed.success) return parsed.data;
+    throw new UserError(`${given?.origin}: ${parsed.error.issues[0]?.message}`);
+  };
+
+  for (const setting of ALL_SETTINGS) get(setting);
+  return { get };
+}
+
+async function readSettingsFile(path: string): Promise<Values> {
+  const { parseSettingsFile } = await import("../formats/settings-file.ts");
+  const values = await parseSettingsFile(await readTextFile(path));
+
+  const keys = ALL_SETTINGS.map(({ key }) => key);
+  const unknown = Object.keys(values).find((key) => !keys.includes(key));
+  if (unknown === undefined) return values;
+  const cure = suggestion(unknown, keys) || ` The settings are ${keys.join(", ")}.`;
+  throw new FileError({ file: path }, `there is no setting ${quote(unknown)}.${cure}`);
+}

@@ -1,0 +1,101 @@
+import { createHash } from "node:crypto";
+import { messageOf } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import { Client } from "../kube/client.ts";
+import type { Connection } from "../kube/connection.ts";
+import { hasStatus } from "../kube/errors.ts";
+import { findCluster } from "../kube/find-cluster.ts";
+import { isInPod } from "../kube/pod.ts";
+import { Transport } from "../kube/transport.ts";
+import type { Environment } from "../net/proxy.ts";
+import type { ElectionOptions } from "../runtime/election.ts";
+import type { Logger } from "../runtime/log.ts";
+import { Manager } from "../runtime/manager.ts";
+import { Metrics } from "../runtime/metrics.ts";
+import type { Settings } from "../runtime/setting.ts";
+import { serveEndpoints } from "./endpoints.ts";
+import { modulesNamed } from "./modules.ts";
+import { SETTINGS } from "./settings.ts";
+import { VERSION } from "./version.ts";
+
+const FIRST_CONTACT_MS = 10_000;
+
+export interface RunOptions {
+  readonly settings: Settings;
+  readonly env: Environment;
+  readonly log: Logger;
+  readonly stop: AbortSignal;
+}
+
+/** Runs the operator until `stop` aborts. */
+export async function runOperator({ settings, env, log, stop }: RunOptions): Promise<void> {
+  const kubeconfig = settings.get(SETTINGS.kubeconfig);
+  const connection = await findCluster(
+    { kubeconfig, context: settings.get(SETTINGS.context) },
+    env,
+  );
+  const metrics = new Metrics();
+  const client = new Client(new Transport(connection, metrics.observeRequest));
+  const kubernetes = await firstContact(client, connection);
+
+  const modules = settings.get(SETTINGS.modules);
+  const namespaces = settings.get(SETTINGS.namespace);
+  const manager = new Manager({
+    client,
+    log,
+    metrics,
+    namespaces,
+    election: electionFor(settings, connection),
+    controllers: modulesNamed(modules).flatMap(({ controllers }) => controllers),
+  });
+
+  const host = isInPod(env) ? "0.0.0.0" : "127.0.0.1";
+  const listen = settings.get(SETTINGS.listen) ?? { host, port: 7080 };
+  const about = { version: VERSION, modules, namespaces };
+  const endpoints = await serveEndpoints(listen, { manager, metrics, about });
+  log.info(
+    {
+      version: VERSION,
+      server: connection.server.origin,
+      kubernetes,
+      modules: modules.join(","),
+      namespaces: namespaces.join(",") || "all",
+      listen: endpoints.url,
+    },
+    "Started",
+  );
+
+  try {
+    await manager.run(stop);
+  } finally {
+    endpoints.close();
+  }
+}
+
+/** Once the server has answered, every failure is retried for ever. Before, it is likely a typo. */
+async function firstContact(client: Client, connection: Connection): Promise<string> {
+  try {
+    return await client.serverVersion({ timeoutMs: FIRST_CONTACT_MS });
+  } catch (error) {
+    const { server, proxy, origin } = connection;
+    const route = `${server.origin}${proxy ? ` through the proxy ${proxy.host}` : ""}`;
+    const cure = hasStatus(error, 401)
+      ? "It rejects the credentials: renew them."
+      : "Check that it is running, or choose another with --kubeconfig or --context.";
+    const cause = messageOf(error).trim().replace(/\.$/, "");
+    throw new UserError(`Cannot use the cluster at ${route}, from ${origin}: ${cause}. ${cure}`);
+  }
+}
+
+function electionFor(settings: Settings, { namespace }: Connection): ElectionOptions | undefined {
+  if (!settings.get(SETTINGS.leaderElect)) return undefined;
+  const name = settings.get(SETTINGS.leaseName) ?? leaseNameFor(settings.get(SETTINGS.namespace));
+  return { lease: { namespace, name }, durationSeconds: settings.get(SETTINGS.leaseSeconds) };
+}
+
+/** Shards get a Lease each. Modules play no part: a rollout that adds one must not have two leaders. */
+function leaseNameFor(namespaces: readonly string[]): string {
+  if (namespaces.length === 0) return "chandler";
+  const hash = createHash("sha256").update(namespaces.toSorted().join(",")).digest("hex");
+  return `chandler-${hash.slice(0, 10)}`;
+}
