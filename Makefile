@@ -26,7 +26,7 @@ test: build ## Run every test (or those named in ARGS)
 	$(BIN)/vitest run $(ARGS)
 
 lint: $(INSTALLED) ## Check format, lint rules, types and layers
-	$(BIN)/biome ci --error-on-warnings
+	$(BIN)/biome check --error-on-warnings
 	$(BIN)/tsc
 	node scripts/check-layers.mjs
 

@@ -54,11 +54,14 @@ async function emptyNodeMiB(): Promise<number> {
   return Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024;
 }
 
-async function measure(toolchain: Toolchain, driverFlags: readonly string[]): Promise<Run> {
+async function measure(
+  toolchain: Toolchain,
+  driverFlags: readonly string[],
+  asAccount: boolean,
+): Promise<Run> {
+  const installation = { modules: modulesNamed(["secrets"]), namespaces: [], home: DEFAULT_HOME };
   const cluster = await ControlPlane.start(toolchain);
   try {
-    const modules = modulesNamed(["secrets"]);
-    const kubeconfig = await install(cluster, { modules, namespaces: [], home: DEFAULT_HOME });
     const tokenFile = join(cluster.directory, "token");
     await writeFile(tokenFile, cluster.adminToken);
 
@@ -67,7 +70,8 @@ async function measure(toolchain: Toolchain, driverFlags: readonly string[]): Pr
       ...["--server", cluster.server, "--token-file", tokenFile, "--ca-file", cluster.caFile],
       ...driverFlags,
       ...["--", "dist/chandler.js", "run", "--modules", "secrets"],
-      ...["--kubeconfig", kubeconfig, "--listen", "127.0.0.1:0"],
+      ...["--listen", "127.0.0.1:0"],
+      ...(asAccount ? ["--kubeconfig", await install(cluster, installation)] : []),
     ]);
     return { ...Result.parse(JSON.parse(output)), emptyNodeMiB: await emptyNodeMiB() };
   } finally {
@@ -76,7 +80,11 @@ async function measure(toolchain: Toolchain, driverFlags: readonly string[]): Pr
 }
 
 const { values, positionals: driverFlags } = parseArgs({
-  options: { runs: { type: "string", default: "5" } },
+  options: {
+    runs: { type: "string", default: "5" },
+    // The floor is an administrator's writes, which skip RBAC and API Priority and Fairness.
+    "service-account": { type: "boolean", default: false },
+  },
   allowPositionals: true,
 });
 const count = z.coerce.number().int().min(1).parse(values.runs);
@@ -85,7 +93,7 @@ const toolchain = await ensureToolchain(process.env, console.error);
 const runs: Run[] = [];
 while (runs.length < count) {
   console.error(`Run ${runs.length + 1} of ${count}`);
-  runs.push(await measure(toolchain, driverFlags));
+  runs.push(await measure(toolchain, driverFlags, values["service-account"]));
 }
 console.log(`\nNode ${process.version} on ${cpus().length} × ${cpus()[0]?.model}\n`);
 process.exitCode = printFigures(FIGURES, runs) ? 0 : 1;

@@ -6,6 +6,7 @@ import { runOperator } from "../operator/run.ts";
 import { ALL_SETTINGS, SETTINGS } from "../operator/settings.ts";
 import { createLogger, type Logger } from "../runtime/log.ts";
 import type { Settings } from "../runtime/setting.ts";
+import { tuneEngine } from "./engine-tuning.ts";
 import { addSettingFlags } from "./setting-flags.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -21,6 +22,7 @@ export function runCommand(): Command {
     .description("Run the operator")
     .addHelpText("after", HELP)
     .action(async (flags: Record<string, unknown>) => {
+      tuneEngine();
       const settings = await loadSettings(flags, process.env);
       const log = loggerFor(settings);
       try {

@@ -18,6 +18,7 @@ export interface JsonPiece {
 export class JsonSplitter {
   private depth = 0;
   private inString = false;
+  /** The last chunk ended within a string, on a backslash that escapes what comes next. */
   private escaped = false;
   private pending: Buffer[] = [];
 
@@ -46,17 +47,24 @@ export class JsonSplitter {
   /** The index of the next brace that opens or closes an object at the chosen depth, or -1. */
   private nextEdge(chunk: Buffer, from: number): number {
     for (let at = from; at < chunk.length; at++) {
-      const byte = chunk[at];
-      if (this.inString) this.stepInString(byte);
-      else if (this.stepOutsideString(byte)) return at;
+      if (this.inString) at = this.skipString(chunk, at);
+      else if (this.stepOutsideString(chunk[at])) return at;
     }
     return -1;
   }
 
-  private stepInString(byte: number | undefined): void {
-    if (this.escaped) this.escaped = false;
-    else if (byte === BACKSLASH) this.escaped = true;
-    else if (byte === QUOTE) this.inString = false;
+  /** Returns the index of the next quote, or the chunk's end, and notes whether the string ended. */
+  private skipString(chunk: Buffer, from: number): number {
+    const quote = chunk.indexOf(QUOTE, from);
+    const end = quote < 0 ? chunk.length : quote;
+    let start = end;
+    while (start > from && chunk[start - 1] === BACKSLASH) start--;
+    const backslashes = end - start + (start === from && this.escaped ? 1 : 0);
+
+    const isEscaped = backslashes % 2 === 1;
+    this.escaped = quote < 0 && isEscaped;
+    this.inString = quote < 0 || isEscaped;
+    return end;
   }
 
   private stepOutsideString(byte: number | undefined): boolean {

@@ -27,9 +27,10 @@ export interface Controller {
 export type ControllerFactory = (services: Services) => Controller;
 
 export function controllerFor<T extends KubeObject, Memory>(
-  reconciler: Reconciler<T, Memory>,
+  create: () => Reconciler<T, Memory>,
 ): ControllerFactory {
   return (services) => {
+    const reconciler = create();
     const log = services.log.child({ controller: reconciler.name });
     return new ReconcileLoop(reconciler, { ...services, log });
   };
@@ -51,6 +52,8 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
   private readonly missingPermissions = new Map<string, string>();
   /** The passes in progress, oldest first, with the time at which each began. */
   private readonly running = new Map<Promise<void>, number>();
+  /** A change to one of these objects is judged when its pass ends, as it may be that pass's own. */
+  private readonly inPass = new Set<string>();
   private isWorking = false;
 
   constructor(
@@ -66,8 +69,10 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
     this.informers = services.cache.across(reconciler.kind);
     for (const { store } of this.informers) {
       store.subscribe({
-        selects: reconciler.selects,
-        notify: ({ key, isInitial }) => this.queue.add(key, isInitial ? "listed" : "changed"),
+        selects: (object) => reconciler.selects(object),
+        notify: ({ key, isInitial }) => {
+          if (!this.inPass.has(key)) this.queue.add(key, isInitial ? "listed" : "changed");
+        },
       });
     }
   }
@@ -136,6 +141,7 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
     const { metadata } = object;
     const tracked = this.tracked.get(work.key) ?? this.track(work.key, metadata.uid);
     const pass = new Pass(this.services, { ...tracked, kind: this.reconciler.kind, metadata });
+    this.inPass.add(work.key);
     try {
       const { requeueAfterMs } = await this.reconciler.reconcile(object, pass);
       tracked.failures = 0;
@@ -148,6 +154,9 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
       return this.report(error, work, pass);
     } finally {
       tracked.dependencies.sweep();
+      this.inPass.delete(work.key);
+      const version = this.selected(work.key)?.metadata.resourceVersion;
+      if (version !== pass.knownVersion) this.queue.add(work.key, "changed");
     }
   }
 

@@ -30,12 +30,16 @@ export interface Subject<Memory> {
 
 /** The context of one reconcile. */
 export class Pass<Memory> implements Context<Memory> {
+  /** The version of the object that this pass was given, or that it wrote. */
+  knownVersion: string;
   private ownLog: Logger | undefined;
 
   constructor(
     private readonly services: Services,
     private readonly subject: Subject<Memory>,
-  ) {}
+  ) {
+    this.knownVersion = subject.metadata.resourceVersion;
+  }
 
   get memory(): Memory {
     return this.subject.memory;
@@ -65,8 +69,10 @@ export class Pass<Memory> implements Context<Memory> {
     const written = await client.patch(kind, { namespace, name }, guarded, {
       guard: assertLeading,
     });
-    cache.within(kind, namespace).store.written(written);
-    return written;
+    if (written.metadata.uid === this.subject.metadata.uid) {
+      this.knownVersion = written.metadata.resourceVersion;
+    }
+    return cache.within(kind, namespace).store.written(written);
   }
 
   event(notice: Notice): void {

@@ -82,12 +82,17 @@ export class Store<T extends KubeObject> {
     this.advance(keyOf(metadata), { object: undefined, version: metadata.resourceVersion });
   }
 
-  /** From the reply to a write. */
-  written(object: T): void {
+  /** From the reply to a write. Returns the store's copy if it has one, so that no second is kept. */
+  written(object: T): T {
+    const key = keyOf(object.metadata);
+    const version = object.metadata.resourceVersion;
     // Once the watch has passed this version, the object may even have been deleted since.
-    if (!this.position || !isNewer(object.metadata.resourceVersion, this.position)) return;
-    this.setDuringList?.add(keyOf(object.metadata));
-    this.advance(keyOf(object.metadata), entryOf(object));
+    if (this.position && isNewer(version, this.position)) {
+      this.setDuringList?.add(key);
+      this.advance(key, entryOf(object));
+    }
+    const entry = this.entries.get(key);
+    return (entry?.version === version && entry.object) || object;
   }
 
   /** From a read of a followed key. Anything heard of the key meanwhile stands instead. */

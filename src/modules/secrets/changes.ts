@@ -1,4 +1,4 @@
-import { own, type StringMap } from "../../formats/json.ts";
+import type { StringMap } from "../../formats/json.ts";
 import { COMPOSED_KEYS, ERROR, WARNING } from "./annotations.ts";
 import type { Composition } from "./compose.ts";
 import type { Material } from "./material.ts";
@@ -19,11 +19,12 @@ export function changesFor(target: Material, composition: Composition): Changes 
     [ERROR]: summarize(composition.problems),
     [WARNING]: summarize(composition.warnings),
   };
-  const wanted = Object.fromEntries(Object.entries(reports).filter(([, text]) => text !== ""));
-  const keys = [...Object.keys(composition.data), ...Object.keys(target.encoded)];
+  const annotations = Object.entries(reports)
+    .map(([name, text]): [string, string | null] => [name, text || null])
+    .filter(([name, text]) => text !== (target.annotations[name] ?? null));
   return {
-    data: edits(target.encoded, composition.data, keys),
-    annotations: edits(target.annotations, wanted, Object.keys(reports)),
+    data: Object.fromEntries(composition.edits),
+    annotations: Object.fromEntries(annotations),
   };
 }
 
@@ -36,9 +37,4 @@ export function applyEdits(map: StringMap, changes: Edits): StringMap {
   return Object.fromEntries(
     entries.filter((entry): entry is [string, string] => entry[1] !== null),
   );
-}
-
-function edits(current: StringMap, wanted: StringMap, keys: readonly string[]): Edits {
-  const differing = keys.filter((key) => own(current, key) !== own(wanted, key));
-  return Object.fromEntries(differing.map((key) => [key, own(wanted, key) ?? null]));
 }

@@ -1,4 +1,4 @@
-import { own, type StringMap } from "../../formats/json.ts";
+import { own } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
 import { composedKeys, FORMAT } from "./annotations.ts";
 import type { Node } from "./gather.ts";
@@ -10,10 +10,10 @@ import { TemplateError } from "./template/error.ts";
 import { MAX_SECRET_BYTES, tooLarge } from "./template/limits.ts";
 import { toBase64, type Value } from "./template/value.ts";
 
-/** What a target should hold. With any problem, that is what it holds now: all or nothing. */
+/** What a target should hold. With any problem, its data stays as it is: all or nothing. */
 export interface Composition {
-  /** The whole of its data, in base64. */
-  readonly data: StringMap;
+  /** Values to set, in base64, and with null, keys to remove. */
+  readonly edits: ReadonlyMap<string, string | null>;
   /** The keys that belong to Chandler. */
   readonly composed: readonly string[];
   /** Keys whose templates are gone, but which the Secret cannot lose. They are the user's again. */
@@ -33,19 +33,22 @@ export function compose(node: Node): Composition {
   if (problems.length > 0) return refused(target, problems);
 
   const { removed, released } = retireKeys(target, values);
-  const kept = Object.entries(target.encoded).filter(([key]) => !removed.has(key));
-  const data = Object.fromEntries([...kept, ...values]);
-  const problem = writeProblem(target, data);
+  const edits = new Map<string, string | null>();
+  for (const key of removed) edits.set(key, null);
+  for (const [key, value] of values) {
+    if (own(target.encoded, key) !== value) edits.set(key, value);
+  }
+  const problem = writeProblem(target, edits);
   if (problem) return refused(target, [problem]);
 
   const warnings = [...resolver.warnings.values()];
-  return { data, composed: [...values.keys()], released, problems: [], warnings };
+  return { edits, composed: [...values.keys()], released, problems: [], warnings };
 }
 
 /** Leaves the target as it is, and says why. */
 export function refused(target: Material, problems: readonly Problem[]): Composition {
   const composed = composedKeys(target.annotations);
-  return { data: target.encoded, composed, released: [], problems, warnings: [] };
+  return { edits: new Map(), composed, released: [], problems, warnings: [] };
 }
 
 function composeKeys(
@@ -95,16 +98,20 @@ function retireKeys(
   return { removed: retired, released };
 }
 
-function writeProblem(target: Material, data: StringMap): Problem | undefined {
-  const sizes = Object.values(data).map((value) => Buffer.byteLength(value, "base64"));
-  if (sizes.reduce((sum, size) => sum + size, 0) > MAX_SECRET_BYTES) {
+function writeProblem(target: Material, edits: Composition["edits"]): Problem | undefined {
+  if (edits.size === 0) return undefined;
+  let bytes = 0;
+  for (const value of edits.values()) bytes += Buffer.byteLength(value ?? "", "base64");
+  for (const [key, value] of Object.entries(target.encoded)) {
+    if (!edits.has(key)) bytes += Buffer.byteLength(value, "base64");
+  }
+  if (bytes > MAX_SECRET_BYTES) {
     const message = "With its other keys, the Secret would be over the 1 MiB that it can hold.";
     return { reason: "TooLarge", message };
   }
   if (!target.immutable) return undefined;
 
-  const stale = Object.keys(data).filter((key) => own(target.encoded, key) !== data[key]);
-  if (stale.length === 0) return undefined;
+  const stale = [...edits.keys()];
   const cure = 'Delete it, and create it again without "immutable: true".';
   const message = `The Secret is immutable, so ${listSome(stale)} cannot be written. ${cure}`;
   return { reason: "Immutable", message };

@@ -50,6 +50,7 @@ export function materialFrom(manifest: Manifest, defaultNamespace: string): Mate
       ...Object.fromEntries(stringData.map(([key, text]) => [key, toBase64(text)])),
     },
     plain: isSecret ? {} : dataMap(manifest, "data"),
+    decoded: new Map(),
     type: type ?? undefined,
     immutable: immutable ?? undefined,
     owners: metadata.ownerReferences ?? undefined,

@@ -1,5 +1,5 @@
 import { quote } from "../../formats/messages.ts";
-import { hasTemplates, SEND_ONLY_TO } from "./annotations.ts";
+import { hasTemplates, SEND_ONLY_TO, SOURCE } from "./annotations.ts";
 import { externalSecretOf, idOf, type Material, type MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
 import { type Recipe, readRecipe, type SourceReference } from "./recipe.ts";
@@ -13,9 +13,16 @@ export interface Node {
   readonly material: Material;
   /** Undefined for an object that Chandler does not compose. */
   readonly recipe: Recipe | undefined;
-  readonly sources: { readonly annotation: string; readonly node: Node }[];
+  readonly sources: Source[];
   /** Why none of its templates can be tried. */
   readonly problems: Problem[];
+}
+
+export interface Source {
+  readonly annotation: string;
+  /** The N of its annotation, or NaN. */
+  readonly number: number;
+  readonly node: Node;
 }
 
 /** Reads all that a target's templates can reach. This is the only I/O that composition needs. */
@@ -60,6 +67,10 @@ function link(node: Node, reference: SourceReference, source: Node | undefined):
     const message = `${kind} ${quote(name)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
     node.problems.push({ reason: "RestrictedSource", annotation, message });
   } else {
-    node.sources.push({ annotation, node: source });
+    node.sources.push({
+      annotation,
+      number: Number(annotation.slice(SOURCE.length)),
+      node: source,
+    });
   }
 }

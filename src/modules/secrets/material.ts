@@ -1,6 +1,7 @@
-import type { StringMap } from "../../formats/json.ts";
+import { own, type StringMap } from "../../formats/json.ts";
 import type { ConfigMap, Secret } from "../../kube/builtin.ts";
 import type { ObjectName, OwnerReference } from "../../kube/object.ts";
+import { fromBase64, type Value } from "./template/value.ts";
 
 export type MaterialKind = "Secret" | "ConfigMap";
 
@@ -15,6 +16,8 @@ export interface Material extends MaterialName {
   readonly encoded: StringMap;
   /** Values as text, which only a ConfigMap has. */
   readonly plain: StringMap;
+  /** Values that have been decoded, for the next Secret that is composed from them. */
+  readonly decoded: Map<string, Value>;
   readonly type?: string;
   readonly immutable?: boolean;
   readonly owners?: readonly Pick<OwnerReference, "apiVersion" | "kind" | "name">[];
@@ -24,15 +27,33 @@ export function idOf({ kind, namespace, name }: MaterialName): string {
   return `${kind}/${namespace}/${name}`;
 }
 
+export function storedValue({ encoded, plain, decoded }: Material, key: string): Value | undefined {
+  const known = decoded.get(key);
+  if (known !== undefined) return known;
+  const text = own(encoded, key);
+  if (text === undefined) return own(plain, key);
+  const value = fromBase64(text);
+  decoded.set(key, value);
+  return value;
+}
+
 export function secretMaterial({ metadata, data, type, immutable }: Secret): Material {
   const { namespace, name, annotations, ownerReferences: owners } = metadata;
-  const content = { encoded: data, plain: {}, type, immutable };
+  const content = { encoded: data, plain: {}, decoded: new Map(), type, immutable };
   return { kind: "Secret", namespace, name, annotations, owners, ...content };
 }
 
 export function configMapMaterial({ metadata, data, binaryData }: ConfigMap): Material {
   const { namespace, name, annotations } = metadata;
-  return { kind: "ConfigMap", namespace, name, annotations, encoded: binaryData, plain: data };
+  return {
+    kind: "ConfigMap",
+    namespace,
+    name,
+    annotations,
+    encoded: binaryData,
+    plain: data,
+    decoded: new Map(),
+  };
 }
 
 /** The ExternalSecret that owns a Secret. It clears foreign keys, so Chandler writes none there. */

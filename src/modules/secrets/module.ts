@@ -1,7 +1,7 @@
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import { controllerFor } from "../../runtime/controller.ts";
 import type { Module } from "../../runtime/module.ts";
-import { composer } from "./reconcile.ts";
+import { Composer } from "./reconcile.ts";
 
 /** Composes a Secret's keys from templates in its annotations. It needs no CRD. */
 export const secrets: Module = {
@@ -10,5 +10,5 @@ export const secrets: Module = {
     { resource: Secret, verbs: ["get", "list", "watch", "patch"] },
     { resource: ConfigMap, verbs: ["get", "list", "watch"] },
   ],
-  controllers: [controllerFor(composer)],
+  controllers: [controllerFor(() => new Composer())],
 };

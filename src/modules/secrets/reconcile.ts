@@ -13,17 +13,25 @@ import { describeRival, SecretManagers } from "./rival.ts";
 
 type SecretContext = Context<Contest>;
 
-export const composer: Reconciler<Secret, Contest> = {
-  name: "secrets",
-  kind: Secret,
-  workers: 32,
-  selects: ({ metadata }) => isTarget(metadata.annotations) && !metadata.deletionTimestamp,
-  newMemory: () => new Contest(),
+export class Composer implements Reconciler<Secret, Contest> {
+  readonly name = "secrets";
+  readonly kind = Secret;
+  readonly workers = 16;
+  /** One source often serves hundreds of targets, and need be decoded only once for them all. */
+  private readonly sources = new WeakMap<Secret | ConfigMap, Material>();
 
-  async reconcile(secret, context) {
+  selects({ metadata }: Secret): boolean {
+    return isTarget(metadata.annotations) && !metadata.deletionTimestamp;
+  }
+
+  newMemory(): Contest {
+    return new Contest();
+  }
+
+  async reconcile(secret: Secret, context: SecretContext): Promise<Outcome> {
     const target = secretMaterial(secret);
     try {
-      const composition = compose(await gather(target, (name) => readSource(name, context)));
+      const composition = compose(await gather(target, (name) => this.readSource(name, context)));
       return await store(secret, composition, context);
     } catch (error) {
       // The data stays as it is, but a note on why may still be let through.
@@ -33,19 +41,23 @@ export const composer: Reconciler<Secret, Contest> = {
       }
       throw error;
     }
-  },
-};
-
-async function readSource(
-  name: MaterialName,
-  context: SecretContext,
-): Promise<Material | undefined> {
-  if (name.kind === "ConfigMap") {
-    const configMap = await context.get(ConfigMap, name);
-    return configMap && configMapMaterial(configMap);
   }
-  const secret = await context.get(Secret, name);
-  return secret && secretMaterial(secret);
+
+  private async readSource(
+    name: MaterialName,
+    context: SecretContext,
+  ): Promise<Material | undefined> {
+    const object = await context.get<Secret | ConfigMap>(
+      name.kind === "Secret" ? Secret : ConfigMap,
+      name,
+    );
+    if (!object) return undefined;
+    const material =
+      this.sources.get(object) ??
+      ("type" in object ? secretMaterial(object) : configMapMaterial(object));
+    this.sources.set(object, material);
+    return material;
+  }
 }
 
 /** Brings a Secret to its composition with at most one write. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, own } from "../../formats/json.ts";
+import { isJsonObject, type JsonObject, own, type StringMap } from "../../formats/json.ts";
 import type { Manifest } from "../../formats/manifests.ts";
 import { printable } from "../../formats/messages.ts";
 import { describeLocation } from "../../formats/user-error.ts";
@@ -61,10 +61,8 @@ export function asObject(rendered: RenderedSecret, showValues: boolean): JsonObj
   const { apiVersion, kind, metadata, type, immutable } = manifest.object;
   const { namespace, labels } = isJsonObject(metadata) ? metadata : {};
   const annotations = applyEdits(target.annotations, changesFor(target, composition).annotations);
-  const data = sortedKeys(composition.data).map((key) => [
-    key,
-    showValues ? composition.data[key] : MASK,
-  ]);
+  const composed = composedData(rendered);
+  const data = sortedKeys(composed).map((key) => [key, showValues ? composed[key] : MASK]);
   const defined = (fields: Partial<JsonObject>): JsonObject =>
     Object.fromEntries(Object.entries(fields).flatMap(([k, v]) => (v ? [[k, v]] : [])));
 
@@ -79,17 +77,23 @@ export function asObject(rendered: RenderedSecret, showValues: boolean): JsonObj
 }
 
 /** A table of the Secret's keys, and of what composing does to each. */
-export function asTable({ target, composition }: RenderedSecret, showValues: boolean): string {
-  const keys = sortedKeys({ ...target.encoded, ...composition.data });
+export function asTable(rendered: RenderedSecret, showValues: boolean): string {
+  const { target, composition } = rendered;
+  const composed = composedData(rendered);
+  const keys = sortedKeys({ ...target.encoded, ...composed });
   const width = Math.max(...keys.map((key) => key.length));
   const rows = keys.map((key) => {
-    const after = own(composition.data, key);
+    const after = own(composed, key);
     const isComposed = composition.composed.includes(key);
     const fate = fateOf(own(target.encoded, key), after, isComposed);
     const value = after === undefined ? "" : shown(after, showValues);
     return `  ${key.padEnd(width)}  ${fate.padEnd(9)}  ${value}`.trimEnd();
   });
   return [printable(`Secret ${target.namespace}/${target.name}`), ...rows, ""].join("\n");
+}
+
+function composedData({ target, composition }: RenderedSecret): StringMap {
+  return applyEdits(target.encoded, Object.fromEntries(composition.edits));
 }
 
 function fateOf(

@@ -1,17 +1,15 @@
-import { own } from "../../formats/json.ts";
 import { listSome, quote, suggestion } from "../../formats/messages.ts";
 import { composedKeys, ERROR, SOURCE } from "./annotations.ts";
-import type { Node } from "./gather.ts";
+import type { Node, Source } from "./gather.ts";
+import { storedValue } from "./material.ts";
 import type { Problem } from "./problem.ts";
 import { TemplateError } from "./template/error.ts";
 import { evaluate } from "./template/evaluate.ts";
 import { Budget } from "./template/limits.ts";
 import { parseTemplate } from "./template/parse.ts";
-import { fromBase64, isSameValue, type Value } from "./template/value.ts";
+import { isSameValue, type Value } from "./template/value.ts";
 
 const MAX_DEPTH = 100;
-
-type Source = Node["sources"][number];
 
 /** Works out composed keys, following the names in their templates wherever they lead. */
 export class Resolver {
@@ -95,7 +93,7 @@ export class Resolver {
    * changes in one step, never picks up a placeholder, and cannot feed on itself for ever.
    */
   private valueIn(source: Node, key: string): Value {
-    const stored = storedValue(source, key) ?? "";
+    const stored = storedValue(source.material, key) ?? "";
     if (!source.recipe?.templates.has(key)) return stored;
 
     const result = source.problems.length === 0 ? this.composed(source, key) : undefined;
@@ -113,11 +111,10 @@ export class Resolver {
 
   /** `.10` sorts before `.2`, which people do not expect. */
   private checkOrder(key: string, winner: Source, value: Value): void {
-    const position = ({ annotation }: Source): number => Number(annotation.slice(SOURCE.length));
     const rival = this.target.sources.findLast(
-      (source) => position(source) > position(winner) && offers(source.node, key, this.target),
+      (source) => source.number > winner.number && offers(source.node, key, this.target),
     );
-    if (!rival || isSameValue(storedValue(rival.node, key) ?? "", value)) return;
+    if (!rival || isSameValue(storedValue(rival.node.material, key) ?? "", value)) return;
     this.warnings.set(key, {
       reason: "SourceOrder",
       annotation: rival.annotation,
@@ -144,11 +141,6 @@ function offers(source: Node, key: string, user: Node): boolean {
   if (source.recipe?.templates.has(key)) return source !== user;
   if (source === user && composedKeys(annotations).includes(key)) return false;
   return Object.hasOwn(encoded, key) || Object.hasOwn(plain, key);
-}
-
-function storedValue({ material }: Node, key: string): Value | undefined {
-  const encoded = own(material.encoded, key);
-  return encoded === undefined ? own(material.plain, key) : fromBase64(encoded);
 }
 
 function splitQualified(name: string): [source: string, key: string] {
