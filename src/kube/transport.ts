@@ -156,6 +156,7 @@ async function connectOptions(
   return {
     ...tls,
     agent: await createAgent(server, proxy),
+    protocol: server.protocol,
     host: hostOf(server),
     port: server.port,
     // Through a tunnel, Node would check an IP address against the name of the proxy.

@@ -10,6 +10,8 @@ import type { RequestOptions } from "../kube/transport.ts";
 import { jittered, pause } from "../net/backoff.ts";
 import type { Logger } from "./log.ts";
 
+const MAX_RETRY_MS = 2000;
+
 export class LeaseLost extends UserError {}
 
 export interface ElectionOptions {
@@ -39,7 +41,7 @@ export class Election {
   ) {
     this.log = log.child({ lease: keyOf(options.lease) });
     this.renewDeadlineMs = (options.durationSeconds * 1000 * 2) / 3;
-    this.retryMs = this.renewDeadlineMs / 5;
+    this.retryMs = Math.min(this.renewDeadlineMs / 5, MAX_RETRY_MS);
   }
 
   /** Why this replica could neither lead nor take over, if so. */

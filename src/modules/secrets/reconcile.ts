@@ -85,7 +85,11 @@ async function store(
 
   const { keys, annotations } = contest.undone(changes);
   const undone = keys.length > 0 ? keys : annotations;
-  if (undone.length > 0 && contest.waitMs(now) > 0) return { requeueAfterMs: contest.waitMs(now) };
+  const waitMs = undone.length > 0 ? contest.waitMs(now) : 0;
+  if (waitMs > 0) {
+    context.log.info({ waitMs: Math.round(waitMs) }, "Holding back a repair");
+    return { requeueAfterMs: waitMs };
+  }
   if (undone.length > 0 && contest.isFight) {
     contest.warning = describeRival((await context.fetch(SecretManagers, target)) ?? [], undone);
     changes = plan();

@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { readDocuments } from "./documents.ts";
+import { readManifests } from "./manifests.ts";
+import { decodeText } from "./text.ts";
+import { writeYaml } from "./yaml-output.ts";
+
+// test/compat compares the reader with kubectl itself.
+
+const file = (content) => decodeText("f.yaml", Buffer.from(content));
+const read = (content) => readDocuments(file(content)).map(({ value }) => value);
+
+test.each([
+  ["UTF-16LE with no BOM", Buffer.from("a: é\r\n", "utf16le")],
+  ["UTF-16BE", Buffer.from("\ufeffa: é\n", "utf16le").swap16()],
+  ["old Mac line ends", "# c\ra: é\r"],
+  ["a BOM in the middle", "---\n\ufeffa: é  \n---  \n\n"],
+])("%s reads like a clean file", (_, bytes) => {
+  expect(read(bytes)).toEqual([{ a: "é" }]);
+});
+
+test("integers past 2^53 stay exact", () => {
+  expect(read('{"a": 9007199254740993}')).toEqual([{ a: 9007199254740993n }]);
+});
+
+test("what is written reads back the same", () => {
+  const value = {
+    on: [
+      "yes",
+      "n",
+      "0644",
+      "0o7",
+      "0O7",
+      "0X1f",
+      "1_0",
+      "1_0e3",
+      "1e3",
+      "~",
+      "<<",
+      "a\n---\nb",
+      "",
+    ],
+  };
+  expect(read(writeYaml([value, value]))).toEqual([value, value]);
+});
+
+test("fields are located across documents, lists and JSON streams", () => {
+  const object = '{"apiVersion": "v1", "kind": "X",\n"metadata": {\n"name": "a"}}\n';
+  const lines = (text) => readManifests(file(text)).map((m) => m.locate("metadata", "name").line);
+  expect(lines(`\n${object}\n${object}`)).toEqual([4, 8]);
+  expect(
+    lines("#\n---\napiVersion: v1\nkind: XList\nitems:\n- {}\n- metadata:\n    name: a"),
+  ).toEqual([6, 8]);
+});
+
+const bomb = Array.from(
+  { length: 12 },
+  (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`,
+);
+
+test.each([
+  ["a: 1\n---\nb: *hunter2", /^f.yaml:3: .*starts with \* needs quotes/],
+  ['a: "hunter2\\q"', /^f.yaml:1: .*backslash/],
+  ["a: |hunter2", /^f.yaml:1: not valid YAML/],
+  ["a: 1\n...\nb: hunter2", /kubectl stops reading/],
+  [Buffer.from("a: hunter2\xe9", "latin1"), /^f.yaml:1: .*Save the file as UTF-8/],
+  [`a0: &a0 hunter2\n${bomb.join("\n")}`, /aliases expand/],
+  [`a: ${"[".repeat(20_000)}${"]".repeat(20_000)}`, /nested/],
+])("refusal %# names its cause, and quotes no value", (content, message) => {
+  expect(() => read(content)).toThrow(message);
+  expect(() => read(content)).not.toThrow(/hunter2/);
+});

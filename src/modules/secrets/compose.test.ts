@@ -1,0 +1,187 @@
+import { expect, test } from "vitest";
+import { decode, encode, recipe } from "../../../test/support/cluster.ts";
+import { compose } from "./compose.ts";
+import { gather } from "./gather.ts";
+import { summarize } from "./problem.ts";
+
+const secret = (name, values, annotations = {}, fields = {}) => ({
+  kind: "Secret",
+  namespace: "ns",
+  name,
+  annotations,
+  encoded: encode(values),
+  plain: {},
+  decoded: new Map(),
+  ...fields,
+});
+
+async function composed(target, ...others) {
+  const read = async ({ kind, name }) => others.find((o) => o.kind === kind && o.name === name);
+  const { edits, problems, warnings, released } = compose(await gather(target, read));
+  const entries = [...edits];
+  return {
+    set: decode(Object.fromEntries(entries.filter(([, value]) => value !== null))),
+    removed: entries.filter(([, value]) => value === null).map(([key]) => key),
+    released,
+    error: summarize(problems),
+    warning: summarize(warnings),
+  };
+}
+
+test("sources merge in byte order, with a warning where numeric order would differ", async () => {
+  const sources = { "fancycrets.secretSource.10": "ten", "fancycrets.secretSource.2": "two" };
+  const target = secret("t", {}, { ...sources, ...recipe([], { A: "{a}{same}{ten/a}" }) });
+  const two = secret("two", { a: "2", same: "=" });
+  const { set, warning } = await composed(target, two, secret("ten", { a: "10", same: "=" }));
+  expect(set).toEqual({ A: "2=10" });
+  expect(warning).toMatch(/^fancycrets.secretSource.10: its key "a" loses/);
+  expect(warning).not.toContain('"same"');
+});
+
+test("a name is looked for in sources, then variables, then composed keys", async () => {
+  const variables = { "chandler.dev/var.a": "var", "chandler.dev/var.b": "var" };
+  const templates = recipe(["s"], {
+    a: "own",
+    b: "own",
+    c: "own",
+    ALL: "{a} {b} {c} {@namespace}/{@name}",
+  });
+  const { set } = await composed(
+    secret("t", {}, { ...variables, ...templates }),
+    secret("s", { a: "source" }),
+  );
+  expect(set.ALL).toBe("source var own ns/t");
+});
+
+test("a key may be named after the source key that it transforms", async () => {
+  const target = secret("t", {}, recipe(["s"], { password: "{password|trim}" }));
+  expect((await composed(target, secret("s", { password: "x\n" }))).set).toEqual({ password: "x" });
+});
+
+test("hand-set keys are out of a template's reach, unless the Secret is its own source", async () => {
+  expect((await composed(secret("t", { own: "1" }, recipe([], { A: "{own}" })))).error).toContain(
+    'no key "own"',
+  );
+  const self = secret("t", { own: "1", A: "stale" }, recipe(["t"], { A: "{own}", B: "{A}{t/A}" }));
+  expect((await composed(self)).set).toEqual({ A: "1", B: "11" });
+  expect((await composed(secret("t", { A: "x" }, recipe(["t"], { A: "{A}x" })))).error).toContain(
+    "A -> A",
+  );
+});
+
+test("keys named like JavaScript's own properties are ordinary keys", async () => {
+  const target = secret(
+    "t",
+    {},
+    recipe(["s"], { constructor: "{__proto__}{toString|default=-}{s/0}" }),
+  );
+  const source = secret("s", JSON.parse('{"__proto__": "p", "0": "z"}'));
+  expect((await composed(target, source)).set).toEqual({ constructor: "p-z" });
+});
+
+test("two Secrets may use each other, as long as no key uses itself", async () => {
+  const a = secret("a", { x: "1" }, recipe(["b"], { A: "{B}" }));
+  const b = secret("b", {}, recipe(["a"], { B: "{x}" }));
+  expect((await composed(a, b)).set).toEqual({ A: "1" });
+});
+
+test("a source's composed key counts with its true value, not a placeholder or a stale one", async () => {
+  const target = secret("t", {}, recipe(["mid"], { A: "{M}" }));
+  const mid = (stored, template, annotations) =>
+    secret("mid", { M: stored }, { ...recipe([], { M: template }), ...annotations });
+  expect((await composed(target, mid("", "new"))).set).toEqual({ A: "new" });
+  expect((await composed(target, mid("old", "new"))).set).toEqual({ A: "new" });
+  // A source that is stuck keeps its data, so its users keep it too.
+  expect((await composed(target, mid("old", "{nope}"))).set).toEqual({ A: "old" });
+  expect((await composed(target, mid("old", "new", { "chandler.dev/error": "x" }))).set).toEqual({
+    A: "old",
+  });
+  expect((await composed(target, mid("", "{nope}"))).error).toContain(
+    '"mid" cannot compose its key "M"',
+  );
+});
+
+test.each([
+  ["a source in another namespace", recipe(["other/s"], { A: "{a}" }), "another namespace"],
+  ["a source that is no name", recipe(["../x y"], { A: "{a}" }), "not the name of a source"],
+  ["a pinned credential", recipe(["pinned"], { A: "{a}" }), "send-only-to"],
+  ["a qualifier that is no source", recipe(["s"], { A: "{z/a|default=1}" }), "not one of"],
+  ["an illegal key", recipe([], { "a/b": "x" }), "cannot be a Secret's key"],
+  ["a cycle", recipe([], { A: "{B}", B: "{C|default=x}", C: "{A}" }), "A -> B -> C -> A"],
+  ["keys that add up past 1 MiB", recipe(["s"], { A: "{a:600000}", B: "{a:600000}" }), "1 MiB"],
+  ["bytes that add up past 1 MiB", recipe(["s"], { A: "{a:é>600000}" }), "1 MiB"],
+  ["too many sources", recipe(Array(101).fill("s"), { A: "{a}" }), "100 sources"],
+])("%s changes nothing", async (_, annotations, message) => {
+  const old = { "chandler.dev/composed-keys": "OLD", ...recipe([], { GOOD: "1" }) };
+  const pinned = secret("pinned", { a: "1" }, { "chandler.dev/send-only-to": "https://a.test" });
+  const result = await composed(
+    secret("t", { OLD: "1" }, { ...old, ...annotations }),
+    secret("s", { a: "1" }),
+    pinned,
+  );
+  expect(result).toMatchObject({ set: {}, removed: [], error: expect.stringContaining(message) });
+});
+
+test("the size limit counts the other keys, and is exact", async () => {
+  const target = (width) => secret("t", { own: "12" }, recipe([], { A: `{@name:${width}}` }));
+  expect((await composed(target(2 ** 20 - 2))).error).toBe("");
+  expect((await composed(target(2 ** 20 - 1))).error).toContain("1 MiB");
+});
+
+test("keys that double each other, or run very deep, are refused", async () => {
+  const chain = (length, link) =>
+    recipe(
+      [],
+      Object.fromEntries(
+        Array.from({ length }, (_, n) => [`K${n}`, n + 1 < length ? link(n + 1) : "x"]),
+      ),
+    );
+  expect(
+    (
+      await composed(
+        secret(
+          "t",
+          {},
+          chain(60, (n) => `{K${n}}{K${n}}`),
+        ),
+      )
+    ).error,
+  ).toContain("1 MiB");
+  expect(
+    (
+      await composed(
+        secret(
+          "t",
+          {},
+          chain(5000, (n) => `{K${n}}`),
+        ),
+      )
+    ).error,
+  ).toContain("levels deep");
+});
+
+test("basic-auth gives up one of its keys, but not both", async () => {
+  const target = (templates) =>
+    secret(
+      "t",
+      { username: "u", password: "p" },
+      { "chandler.dev/composed-keys": "password,username", ...recipe([], templates) },
+      { type: "kubernetes.io/basic-auth" },
+    );
+  expect(await composed(target({ username: "u" }))).toMatchObject({
+    removed: ["password"],
+    released: [],
+  });
+  expect(await composed(target({}))).toMatchObject({
+    removed: [],
+    released: ["password", "username"],
+  });
+});
+
+test("keys that fail for one cause are reported together", async () => {
+  const templates = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`K${n}`, "{nope}"]));
+  const { error } = await composed(secret("t", {}, recipe(["s"], templates)), secret("s", {}));
+  expect(error).toMatch(
+    /^fancycrets.secretFormat.K0, K1, K10 and 27 more: there is no key "nope" in s\./,
+  );
+});

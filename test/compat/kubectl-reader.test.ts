@@ -1,0 +1,104 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, inject, test } from "vitest";
+import { readManifests } from "../../src/formats/manifests.ts";
+import { decodeText } from "../../src/formats/text.ts";
+import { UserError } from "../../src/formats/user-error.ts";
+import { upstreamFixture } from "../support/fixtures.ts";
+import { seed } from "../support/seed.ts";
+
+const HEAD = "apiVersion: v1\nkind: X\nmetadata: {name: a}\n";
+const JSON_OBJECT =
+  '{"apiVersion": "v1", "kind": "X", "metadata": {"name": "a"}, "s": "\\/\\ud83d\\ude00}"}';
+
+function byKubectl(input) {
+  const args = ["patch", "--local", "--type=merge", "-p", "{}", "-f", "-", "-o", "json"];
+  const options = { input, env: { KUBECONFIG: "/dev/null" }, encoding: "utf8", maxBuffer: 2 ** 27 };
+  const { status, stdout } = spawnSync(inject("toolchain").kubectl, args, options);
+  return status === 0 ? JSON.parse(`[${stdout.replaceAll("\n}\n{", "\n},{")}]`) : "refused";
+}
+
+function byChandler(input) {
+  try {
+    const objects = readManifests(decodeText("in", Buffer.from(input))).map(({ object }) => object);
+    return JSON.parse(
+      JSON.stringify(objects, (_, value) => (typeof value === "bigint" ? Number(value) : value)),
+    );
+  } catch (error) {
+    if (error instanceof UserError) return "refused";
+    throw error;
+  }
+}
+
+test.each([
+  `${HEAD}s: [0644, 0o644, 09, 0x_1f, 0b11, +1, 1_000, .5, 1., 1e3, 1e400, ._5, -0, 18446744073709551616]`,
+  `${HEAD}s: [yes, no, on, off, y, n, Y, NO, yEs, ~, Null, 2024-01-01, 12:30, ., e3, =, <<]`,
+  `${HEAD}s: {1: a, 1.5: b, y: c, off: d, 1e10: e, 0644: f, 0.1234567891: g, 1e-5: h, 1e6: i}`,
+  `${HEAD}s: {a: 1, a: 2, __proto__: 3}`,
+  `${HEAD}b: &b {x: 1, z: 1}\nc: &c {x: 5, w: 2}\ns: {x: 2, <<: *b, z: 3}\nt: {<<: [*b, *c], '<<': 4}`,
+  `${HEAD}a: &a 1\nb: *a\nc: &a 2\ns: [${Array(500).fill("*a")}]`,
+  `${HEAD}s: [!!binary aGk=, !!str 1, !foo 12, !!int '12', !!float 1, ! 12, !!timestamp 2024-01-01]`,
+  `${HEAD}s: |\n  no final newline`,
+  `${HEAD}s: |+\n  kept\n\n---\n${HEAD}s: >-\n  folded\n  text\n`,
+  `${HEAD}s:\n  q: "not\nindented\n\nat all"\n  f: [a,\nb, {c: 'd\ne'}\n]\n`,
+  `${HEAD}s: "a"#comment\nt:\tb`,
+  `---\n# empty\n---\nnull\n--- # comment\n${HEAD}...\n---\n`,
+  `\ufeff${HEAD}s: |\n  a\n  b\n`.replaceAll("\n", "\r\n"),
+  Buffer.from(`\ufeff${HEAD}s: é😀`, "utf16le"),
+  Buffer.from(`${HEAD}# caf\xe9\n`, "latin1"),
+  `${JSON_OBJECT} ${JSON_OBJECT}\n\t${JSON_OBJECT}`,
+  JSON.stringify(JSON.parse(JSON_OBJECT), null, "\t"),
+  `apiVersion: v1\nkind: List\nitems: [{${HEAD.replaceAll("\n", ", ")}}]`,
+  "apiVersion: v1\nkind: RoleList\nitems:\n- metadata: {name: a}",
+  "apiVersion: v1\nkind: WaitList\nmetadata: {name: a}",
+])("reads %j as kubectl does", (input) => {
+  expect(byKubectl(input)).not.toBe("refused");
+  expect(byChandler(input)).toEqual(byKubectl(input));
+});
+
+test.each([
+  `${HEAD}s: .inf`,
+  `${HEAD}s: {null: a}`,
+  `${HEAD}s: {{a}}`,
+  `${HEAD}s: {a}:{b}`,
+  `${HEAD}s: *nowhere`,
+  `${HEAD}s: &a [*a]`,
+  `${HEAD}s: !!int x`,
+  `${HEAD}s: "open`,
+  `${HEAD}s: a\x01`,
+  `${HEAD}s:\n\ta: 1`,
+  `${HEAD}--- text`,
+  `${HEAD}items: text`,
+  `%YAML 1.1\n---\n${HEAD}`,
+  `[${JSON_OBJECT}]`,
+  "metadata: {name: a}",
+])("refuses %j as kubectl does", (input) => {
+  expect([byKubectl(input), byChandler(input)]).toEqual(["refused", "refused"]);
+});
+
+test("reads generated scalars as kubectl does, as values and as keys", () => {
+  const unit = fc.constantFrom(..."00011789._-+eExXobBaf", ":3", "no", "Y");
+  const scalars = fc.sample(fc.string({ unit, minLength: 1, maxLength: 6 }), {
+    seed,
+    numRuns: 5000,
+  });
+  const lines = scalars.filter((text) => text !== "-").map((text) => `- ${text}: ${text}`);
+  const input = `${HEAD}s:\n${lines.join("\n")}`;
+  expect(byKubectl(input)[0].s).toHaveLength(lines.length);
+  expect(byChandler(input)).toEqual(byKubectl(input));
+});
+
+const releases = upstreamFixture("releases");
+
+describe.runIf(releases)("real releases", () => {
+  test("are read as kubectl reads them", () => {
+    const names = readdirSync(releases).filter((name) => name.endsWith(".yaml"));
+    expect(names).not.toHaveLength(0);
+    for (const name of names) {
+      const input = readFileSync(join(releases, name));
+      expect(byChandler(input)).toEqual(byKubectl(input));
+    }
+  });
+});

@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, inject, onTestFailed, onTestFinished } from "vitest";
+import { ControlPlane } from "../../src/dev/control-plane.ts";
+import { install, LocalOperator } from "../../src/dev/local-operator.ts";
+import { Client } from "../../src/kube/client.ts";
+import { findCluster } from "../../src/kube/find-cluster.ts";
+import { readBody, Transport } from "../../src/kube/transport.ts";
+import { modulesNamed } from "../../src/operator/modules.ts";
+import { executable } from "./cli.ts";
+
+export const encode = (values) =>
+  Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [
+      key,
+      value === null ? null : Buffer.from(value).toString("base64"),
+    ]),
+  );
+
+export const decode = (data = {}) =>
+  Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, Buffer.from(value, "base64").toString()]),
+  );
+
+/** The annotations for these sources and templates. A null template removes its annotation. */
+export const recipe = (sources, templates) =>
+  Object.fromEntries([
+    ...sources.map((source, index) => [`fancycrets.secretSource.${index}`, source]),
+    ...Object.entries(templates).map(([key, text]) => [`fancycrets.secretFormat.${key}`, text]),
+  ]);
+
+/** A real control plane for the tests of one file. */
+export function useCluster(options = {}) {
+  const cluster = new TestCluster();
+  beforeAll(() => cluster.start(options));
+  afterAll(() => cluster.plane?.stop());
+  return cluster;
+}
+
+class TestCluster {
+  async start(options) {
+    this.plane = await ControlPlane.start(inject("toolchain"), options);
+    this.kubectl = this.plane.kubectl;
+    this.ca = readFileSync(this.plane.caFile, "utf8");
+    this.transport = new Transport(await findCluster({ kubeconfig: this.plane.kubeconfig }, {}));
+    this.client = new Client(this.transport);
+  }
+
+  /** A request as the administrator. */
+  async call(method, path, body) {
+    const contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const request = { method, path, contentType, body: body && JSON.stringify(body) };
+    const text = await readBody(await this.transport.open(request));
+    return text.startsWith("{") ? JSON.parse(text) : text;
+  }
+
+  async namespace() {
+    const name = `test-${randomUUID().slice(0, 8)}`;
+    await this.call("POST", "/api/v1/namespaces", { metadata: { name } });
+    return new TestNamespace(this, name);
+  }
+
+  /** Runs the built operator for the length of a test. */
+  spawnOperator(kubeconfig, args, env = {}) {
+    const flags = ["--log-level=trace", ...args];
+    const operator = new TestOperator({ executable, kubeconfig, args: flags, env });
+    onTestFailed(() => console.error(operator.lines.slice(-40).join("\n")));
+    onTestFinished(() => operator.stop(0));
+    return operator;
+  }
+}
+
+class TestOperator extends LocalOperator {
+  async get(path) {
+    const response = await fetch((await this.url()) + path);
+    return { status: response.status, body: await response.text() };
+  }
+
+  async status() {
+    return JSON.parse((await this.get("/status")).body);
+  }
+
+  /** The sum of the series that match. */
+  async metric(pattern) {
+    const lines = (await this.get("/metrics")).body.split("\n");
+    const series = lines.filter((line) => !line.startsWith("#") && pattern.test(line));
+    return series.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+  }
+
+  /** Write requests of any kind. With leader election on, this includes the Lease's. */
+  writes() {
+    return this.metric(/^rest_client_requests_total.*method="(POST|PUT|PATCH|DELETE)"/);
+  }
+
+  /** Waits until it has made at least this many passes, and has no more in hand. */
+  async idleAfter(passes) {
+    const total = () => this.metric(/^controller_runtime_reconcile_total/);
+    await expect.poll(total).toBeGreaterThanOrEqual(passes);
+    await expect.poll(() => this.metric(/^(workqueue_depth|.*active_workers)/)).toBe(0);
+  }
+}
+
+class TestNamespace {
+  constructor(cluster, name) {
+    this.cluster = cluster;
+    this.name = name;
+    this.path = `/api/v1/namespaces/${name}`;
+  }
+
+  kubectl(args, input) {
+    return this.cluster.kubectl(["--namespace", this.name, ...args], input);
+  }
+
+  /** A kubeconfig with only the Role that ships, for this namespace. */
+  account(modules = ["secrets"]) {
+    const installation = {
+      modules: modulesNamed(modules),
+      namespaces: [this.name],
+      home: this.name,
+    };
+    this.kubeconfig ??= install(this.cluster.plane, installation);
+    return this.kubeconfig;
+  }
+
+  async startOperator(args = ["--no-leader-elect"], kubeconfig = undefined) {
+    const flags = ["--modules=secrets", "--namespace", this.name, ...args];
+    const operator = this.cluster.spawnOperator(kubeconfig ?? (await this.account()), flags);
+    await operator.ready();
+    return operator;
+  }
+
+  create(name, values, annotations, { metadata, ...fields } = {}) {
+    const secret = {
+      metadata: { name, annotations, ...metadata },
+      data: encode(values),
+      ...fields,
+    };
+    return this.cluster.call("POST", `${this.path}/secrets`, secret);
+  }
+
+  set(name, values) {
+    return this.cluster.call("PATCH", `${this.path}/secrets/${name}`, { data: encode(values) });
+  }
+
+  annotate(name, annotations) {
+    return this.cluster.call("PATCH", `${this.path}/secrets/${name}`, {
+      metadata: { annotations },
+    });
+  }
+
+  delete(name) {
+    return this.cluster.call("DELETE", `${this.path}/secrets/${name}`);
+  }
+
+  get(name) {
+    return this.cluster.call("GET", `${this.path}/secrets/${name}`);
+  }
+
+  async data(name) {
+    return decode((await this.get(name)).data);
+  }
+
+  async report(name, annotation) {
+    return (await this.get(name)).metadata.annotations?.[`chandler.dev/${annotation}`] ?? "";
+  }
+
+  async events(name) {
+    const { items } = await this.cluster.call("GET", `${this.path}/events`);
+    return items.filter(({ involvedObject }) => involvedObject.name === name);
+  }
+
+  expectData(name, values) {
+    return expect.poll(() => this.data(name)).toEqual(values);
+  }
+
+  expectError(name, text) {
+    return expect.poll(() => this.report(name, "error")).toContain(text);
+  }
+
+  expectEvent(name, fields) {
+    return expect.poll(() => this.events(name)).toContainEqual(expect.objectContaining(fields));
+  }
+}

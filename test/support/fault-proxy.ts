@@ -1,0 +1,68 @@
+import { createServer } from "node:http";
+import { request } from "node:https";
+import { join } from "node:path";
+import { findCluster } from "../../src/kube/find-cluster.ts";
+import { scratch } from "./scratch.ts";
+import { listen } from "./server.ts";
+
+/**
+ * Stands between a client and the real API server, as `kubectl proxy` does, and breaks what a test
+ * tells it to. `intercept` returns true when it has dealt with a request itself.
+ */
+export async function faultProxy(cluster, kubeconfig) {
+  const connection = await findCluster({ kubeconfig }, {});
+  const { authorization } = await connection.loadCredentials();
+  const watches = new Set();
+
+  const forward = (incoming, outgoing, url = incoming.url) => {
+    const headers = { ...incoming.headers, authorization, host: connection.server.host };
+    const options = { method: incoming.method, headers, ca: cluster.ca };
+    const upstream = request(cluster.plane.server + url, options, (reply) => {
+      outgoing.writeHead(reply.statusCode, reply.headers).flushHeaders();
+      reply.on("error", () => outgoing.destroy()).pipe(outgoing);
+      if (url.includes("watch=")) watches.add({ url, reply, outgoing });
+    });
+    incoming.pipe(upstream).on("error", () => outgoing.destroy());
+    outgoing.on("close", () => outgoing.writableEnded || upstream.destroy());
+  };
+
+  const proxy = {
+    requests: [],
+    intercept: (_request, _response) => false,
+    forward,
+    count: (pattern) => proxy.requests.filter((line) => pattern.test(line)).length,
+    cutWatches() {
+      for (const { outgoing } of watches) outgoing.socket?.resetAndDestroy();
+      watches.clear();
+    },
+    /** The connections stay open, and carry nothing more. */
+    stallWatches(resource = "") {
+      for (const { url, reply, outgoing } of watches) {
+        if (url.includes(resource)) reply.unpipe(outgoing);
+      }
+    },
+  };
+  const server = await listen(
+    createServer((incoming, outgoing) => {
+      proxy.requests.push(`${incoming.method} ${incoming.url}`);
+      if (!proxy.intercept(incoming, outgoing)) forward(incoming, outgoing);
+    }),
+  );
+  proxy.kubeconfig = kubeconfigFor({ server }, {}, connection.namespace);
+  return proxy;
+}
+
+export function refuse(response, code, headers = {}) {
+  response.writeHead(code, headers).end(JSON.stringify({ kind: "Status", code }));
+  return true;
+}
+
+export function kubeconfigFor(cluster, user, namespace = "default") {
+  const config = {
+    "current-context": "test",
+    clusters: [{ name: "test", cluster }],
+    users: [{ name: "test", user }],
+    contexts: [{ name: "test", context: { cluster: "test", user: "test", namespace } }],
+  };
+  return join(scratch({ kubeconfig: JSON.stringify(config) }), "kubeconfig");
+}
