@@ -28,6 +28,7 @@ rules:
       - list
       - watch
       - patch
+      - create
   - apiGroups:
       - ""
     resources:
@@ -36,6 +37,52 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+  - apiGroups:
+      - api.clever-cloud.com
+    resources:
+      - postgresqls
+      - mysqls
+      - redis
+      - mongodbs
+      - elasticsearches
+      - pulsars
+      - kvs
+      - configproviders
+      - metabases
+      - keycloaks
+      - matomos
+      - otoroshis
+      - cellars
+      - azimutts
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - api.clever-cloud.com
+    resources:
+      - postgresqls/status
+      - mysqls/status
+      - redis/status
+      - mongodbs/status
+      - elasticsearches/status
+      - pulsars/status
+      - kvs/status
+      - configproviders/status
+      - metabases/status
+      - keycloaks/status
+      - matomos/status
+      - otoroshis/status
+      - cellars/status
+      - azimutts/status
+    verbs:
+      - patch
   - apiGroups:
       - ""
     resources:

@@ -1,5 +1,5 @@
 // Bundles the executable, or with arguments, one TypeScript script: build.mjs ENTRY OUTFILE
-import { chmod, rename } from "node:fs/promises";
+import { chmod, rename, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 const [entry = "src/main.ts", outfile = "dist/chandler.js"] = process.argv.slice(2);
@@ -25,3 +25,9 @@ await build({
 });
 await chmod(partial, 0o755);
 await rename(partial, outfile);
+
+// The bundle looks at the name that it was started under.
+if (entry === "src/main.ts") {
+  const alias = '#!/usr/bin/env node\nimport "./chandler.js";\n';
+  await writeFile("dist/clever-kubernetes-operator.js", alias, { mode: 0o755 });
+}

@@ -2,10 +2,12 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { writeYaml } from "../src/formats/yaml-output.ts";
-import { MODULES } from "../src/operator/modules.ts";
+import { kindsOf, MODULES } from "../src/operator/modules.ts";
 import { DEFAULT_HOME, rbacFor } from "../src/operator/rbac.ts";
 import { ALL_SETTINGS } from "../src/operator/settings.ts";
+import { crdFor } from "../src/runtime/crd.ts";
 import { flagOf, variableOf } from "../src/runtime/setting.ts";
+import { apiPage } from "./api-page.ts";
 import { sources, targets } from "./ten-apps.ts";
 
 const NOTICE = 'Written by "make generate". Do not edit.';
@@ -33,8 +35,11 @@ ${rows.join("\n")}
 `;
 }
 
+const kinds = await kindsOf(MODULES);
 const files: Record<string, string> = {
   "deploy/rbac.yaml": yaml(rbacFor({ modules: MODULES, namespaces: [], home: DEFAULT_HOME })),
+  "deploy/crds.yaml": yaml(kinds.map(crdFor)),
+  "docs/api.md": `<!-- ${NOTICE} -->\n${apiPage(kinds)}`,
   "docs/settings.md": settingsPage(),
   "examples/ten-apps/sources.yaml": yaml(sources()),
   "examples/ten-apps/apps.yaml": yaml(targets()),

@@ -1,3 +1,3 @@
 import { main } from "./cli/program.ts";
 
-await main(process.argv.slice(2));
+await main(process.argv[1] ?? "", process.argv.slice(2));

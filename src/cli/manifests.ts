@@ -1,7 +1,7 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { UserError } from "../formats/user-error.ts";
 import { loadSettings } from "../operator/load-settings.ts";
-import { modulesNamed } from "../operator/modules.ts";
+import { kindsOf, modulesNamed } from "../operator/modules.ts";
 import { DEFAULT_HOME, rbacFor } from "../operator/rbac.ts";
 import { SETTINGS } from "../operator/settings.ts";
 import { NamespaceName } from "../runtime/setting.ts";
@@ -12,12 +12,15 @@ Examples:
   chandler manifests | kubectl apply -f -
   chandler manifests --modules secrets --namespace team-a | kubectl apply -f -`;
 
-type Flags = { crds?: boolean; operatorNamespace?: string };
+type Flags = { crds?: boolean; rbac?: boolean; operatorNamespace?: string };
 
 export function manifestsCommand(): Command {
   return addSettingFlags(new Command("manifests"), [SETTINGS.modules, SETTINGS.namespace])
-    .description("Print what to install: Roles for the given namespaces, or else a ClusterRole")
+    .description(
+      "Print what to install: CRDs, and Roles for the given namespaces or else a ClusterRole",
+    )
     .option("--crds", "Print only the CRDs")
+    .addOption(new Option("--rbac", "Print all but the CRDs").conflicts("crds"))
     .option(
       "--operator-namespace <name>",
       `Where the operator runs. Default: the first --namespace, else ${DEFAULT_HOME}`,
@@ -33,10 +36,10 @@ async function printManifests(flags: Flags): Promise<void> {
   const home = NamespaceName.safeParse(flags.operatorNamespace ?? namespaces[0] ?? DEFAULT_HOME);
   if (!home.success) throw new UserError(`--operator-namespace: ${home.error.issues[0]?.message}`);
 
-  if (flags.crds) {
-    process.stderr.write("These modules need no CRDs.\n");
-    return;
-  }
+  const { crdFor } = await import("../runtime/crd.ts");
   const { writeYaml } = await import("../formats/yaml-output.ts");
-  process.stdout.write(writeYaml(rbacFor({ modules, namespaces, home: home.data })));
+  const crds = flags.rbac ? [] : (await kindsOf(modules)).map(crdFor);
+  const rbac = flags.crds ? [] : rbacFor({ modules, namespaces, home: home.data });
+  if (flags.crds && crds.length === 0) process.stderr.write("These modules need no CRDs.\n");
+  process.stdout.write(writeYaml([...crds, ...rbac]));
 }

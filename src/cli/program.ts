@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Command } from "commander";
 import { codeOf, printable } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
@@ -7,8 +8,8 @@ import { manifestsCommand } from "./manifests.ts";
 import { renderCommand } from "./render.ts";
 import { runCommand } from "./run.ts";
 
-export async function main(args: readonly string[]): Promise<void> {
-  const program = new Command("chandler")
+function chandlerCommand(): Command {
+  return new Command("chandler")
     .description("A Kubernetes operator that supplies applications with the Secrets they want")
     .version(VERSION)
     .addCommand(runCommand())
@@ -16,14 +17,25 @@ export async function main(args: readonly string[]): Promise<void> {
     .addCommand(renderCommand())
     .addCommand(devCommand())
     .addCommand(demoCommand());
+}
 
+async function dispatch(invokedAs: string, args: readonly string[]): Promise<void> {
+  if (basename(invokedAs).startsWith("clever-kubernetes-operator")) {
+    const { cleverOperatorCommand } = await import("./clever-kubernetes-operator.ts");
+    await cleverOperatorCommand().parseAsync(args, { from: "user" });
+  } else {
+    await chandlerCommand().parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+  }
+}
+
+export async function main(invokedAs: string, args: readonly string[]): Promise<void> {
   // A reader such as `head` may leave early.
   process.stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") throw error;
   });
 
   try {
-    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    await dispatch(invokedAs, args);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     process.stderr.write(`error: ${error.message.split("\n").map(printable).join("\n")}\n`);

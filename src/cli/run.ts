@@ -5,6 +5,7 @@ import { loadSettings } from "../operator/load-settings.ts";
 import { runOperator } from "../operator/run.ts";
 import { ALL_SETTINGS, SETTINGS } from "../operator/settings.ts";
 import { createLogger, type Logger } from "../runtime/log.ts";
+import { Metrics } from "../runtime/metrics.ts";
 import type { Settings } from "../runtime/setting.ts";
 import { tuneEngine } from "./engine-tuning.ts";
 import { addSettingFlags } from "./setting-flags.ts";
@@ -22,19 +23,23 @@ export function runCommand(): Command {
     .description("Run the operator")
     .addHelpText("after", HELP)
     .action(async (flags: Record<string, unknown>) => {
-      tuneEngine();
-      const settings = await loadSettings(flags, process.env);
-      const log = loggerFor(settings);
-      try {
-        await runOperator({ settings, env: process.env, log, stop: stopSignal() });
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        log.error({ error: messageOf(error) }, "Cannot go on");
-        process.exitCode = 1;
-      }
-      // Whatever is still in flight must not outlive the Lease.
-      process.exit();
+      await runUntilStopped(await loadSettings(flags, process.env), new Metrics());
     });
+}
+
+/** Runs the operator as this process, and ends the process. */
+export async function runUntilStopped(settings: Settings, metrics: Metrics): Promise<never> {
+  tuneEngine();
+  const log = loggerFor(settings);
+  try {
+    await runOperator({ settings, env: process.env, log, metrics, stop: stopSignal() });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    log.error({ error: messageOf(error) }, "Cannot go on");
+    process.exitCode = 1;
+  }
+  // Whatever is still in flight must not outlive the Lease.
+  process.exit();
 }
 
 function loggerFor(settings: Settings): Logger {

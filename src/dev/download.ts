@@ -1,15 +1,10 @@
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { mkdir, rename, writeFile } from "node:fs/promises";
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
 import { dirname } from "node:path";
 import { messageOf } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
-import { createAgent, type Environment, proxyFor } from "../net/proxy.ts";
-
-const MAX_REDIRECTS = 5;
-const TIMEOUT_MS = 600_000;
+import { HttpClient } from "../net/http.ts";
+import type { Environment } from "../net/proxy.ts";
 
 export interface Download {
   readonly url: string;
@@ -40,29 +35,14 @@ async function fetchBytes(
   env: Environment,
   report: (progress: string) => void,
 ): Promise<Buffer> {
-  const response = await open(url, env, MAX_REDIRECTS);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    chunks.push(chunk);
-    const step = 4 * 2 ** 20;
-    if ((size % step) + chunk.length >= step) report(`${(size + chunk.length) >> 20} MiB received`);
-    size += chunk.length;
-  }
-  return Buffer.concat(chunks);
-}
-
-async function open(url: URL, env: Environment, redirectsLeft: number): Promise<IncomingMessage> {
-  const agent = await createAgent(url, proxyFor(url, env));
-  const options = { agent, signal: AbortSignal.timeout(TIMEOUT_MS) };
-  const [response]: IncomingMessage[] = await once(
-    (url.protocol === "https:" ? https : http).get(url, options),
-    "response",
-  );
-  if (response?.statusCode === 200) return response;
-
-  response?.resume();
-  const location = response?.headers.location;
-  if (!location || redirectsLeft === 0) throw new Error(`HTTP ${response?.statusCode}`);
-  return open(new URL(location, url), env, redirectsLeft - 1);
+  let reportedMiB = 0;
+  const onProgress = (bytes: number): void => {
+    if (bytes >> 20 < reportedMiB + 4) return;
+    reportedMiB = bytes >> 20;
+    report(`${reportedMiB} MiB received`);
+  };
+  const client = new HttpClient({ env, timeoutMs: 600_000, maxBytes: 2 ** 28 });
+  const { status, body } = await client.send({ method: "GET", url, onProgress });
+  if (status !== 200) throw new Error(`HTTP ${status}`);
+  return body;
 }

@@ -1,10 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { writeYaml } from "../formats/yaml-output.ts";
 import type { Environment } from "../net/proxy.ts";
+import { kindsOf } from "../operator/modules.ts";
 import { ACCOUNT, type Installation, rbacFor } from "../operator/rbac.ts";
+import { crdFor } from "../runtime/crd.ts";
+import type { Module } from "../runtime/module.ts";
 import type { ControlPlane } from "./control-plane.ts";
 import { Process } from "./process.ts";
 import { waitUntil } from "./wait.ts";
+
+/** Applies the CRDs of these modules, and waits until the server has taken them up. */
+export async function installCrds(
+  cluster: ControlPlane,
+  modules: readonly Module[],
+): Promise<void> {
+  const crds = writeYaml((await kindsOf(modules)).map(crdFor));
+  await cluster.kubectl(["apply", "--server-side", "--force-conflicts", "--filename=-"], crds);
+  await waitUntil("the CRDs are established", () =>
+    cluster.kubectl(["wait", "--for=condition=Established", "--filename=-"], crds),
+  );
+}
 
 /** Applies the RBAC that ships, and returns a kubeconfig for the operator's own account. */
 export async function install(cluster: ControlPlane, installation: Installation): Promise<string> {

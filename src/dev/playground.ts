@@ -4,10 +4,13 @@ import { join } from "node:path";
 import type { Environment } from "../net/proxy.ts";
 import { MODULES } from "../operator/modules.ts";
 import { DEFAULT_HOME } from "../operator/rbac.ts";
+import { CleverCloudSimulator } from "./clever-cloud/simulator.ts";
 import { ControlPlane } from "./control-plane.ts";
-import { install, LocalOperator } from "./local-operator.ts";
+import { install, installCrds, LocalOperator } from "./local-operator.ts";
 import { type Stage, shellWord } from "./stage.ts";
 import { ensureToolchain } from "./toolchain.ts";
+
+const SIMULATED_ORGANISATION = "orga_simulated";
 
 export interface PlaygroundOptions {
   readonly executable: string;
@@ -23,16 +26,24 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
   stage.write("Starting kube-apiserver and etcd");
   const toolchain = await ensureToolchain(env, stage.say);
   const cluster = await ControlPlane.start(toolchain, { controllers: true });
+  const simulator = await CleverCloudSimulator.start();
   let operator: LocalOperator | undefined;
   try {
+    const cleverConfig = await offerCleverCloud(simulator, cluster);
+    await installCrds(cluster, MODULES);
     if (withOperator) {
       const kubeconfig = await install(cluster, {
         modules: MODULES,
         namespaces: [],
         home: DEFAULT_HOME,
       });
-      const onLine = (line: string): void => stage.write(line);
-      operator = new LocalOperator({ executable, kubeconfig, args: ["--log-format=text"], onLine });
+      const args = ["--log-format=text", "--adopt-namespaces=*", `--config=${cleverConfig}`];
+      operator = new LocalOperator({
+        executable,
+        kubeconfig,
+        args,
+        onLine: (line) => stage.write(line),
+      });
       await operator.ready();
     }
 
@@ -41,13 +52,35 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
     stage.write(`\nThe cluster is ready at ${cluster.server}. In another terminal:\n`);
     stage.write(`export KUBECONFIG=${shellWord(cluster.kubeconfig)}`);
     stage.write(`export PATH=${shellWord(bin)}:"$PATH"`);
+    stage.write(`export CHANDLER_CLEVER_CLOUD_CONFIG=${shellWord(cleverConfig)}`);
+    stage.write(
+      "\nClever Cloud here is a SIMULATOR: its add-ons are not real, and nothing is billed.",
+    );
+    stage.write(`Its one organisation is ${SIMULATED_ORGANISATION}.`);
     stage.write("\nCtrl-C stops the cluster and deletes it.\n");
 
     await Promise.race([stopped, cluster.failure(), ...(operator ? [operator.ended()] : [])]);
   } finally {
     await operator?.stop();
+    simulator.stop();
     await cluster.stop();
   }
+}
+
+/** Gives the simulator an account and lifelike delays, and returns the path of a configuration for it. */
+async function offerCleverCloud(
+  simulator: CleverCloudSimulator,
+  cluster: ControlPlane,
+): Promise<string> {
+  Object.assign(simulator.api.delays, { listLagMs: 5000, setUpMs: 2000 });
+  simulator.requestsPerSecond = 200;
+  setInterval(() => {
+    for (const addon of simulator.api.addons.values()) addon.advanceMigration();
+  }, 3000).unref();
+
+  const path = join(cluster.directory, "clever-cloud.json");
+  await simulator.writeConfig(path, simulator.accounts.add(SIMULATED_ORGANISATION));
+  return path;
 }
 
 /** A folder with just `kubectl` and `chandler`, to put on PATH. */

@@ -9,7 +9,8 @@ export interface JsonObject {
 
 export type StringMap = Readonly<Record<string, string>>;
 
-export function isJsonObject(value: Json | undefined): value is JsonObject {
+/** For a value that came from a JSON or YAML parser. */
+export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

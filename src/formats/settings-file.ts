@@ -5,8 +5,11 @@ import type { TextFile } from "./text.ts";
 import { FileError } from "./user-error.ts";
 
 /** The one map that a TOML, YAML or JSON file holds. An empty file is an empty map. */
-export async function parseSettingsFile(file: TextFile): Promise<Record<string, unknown>> {
-  if (extname(file.name).toLowerCase() === ".toml") return parseToml(file);
+export async function parseSettingsFile(
+  file: TextFile,
+  isToml: boolean = extname(file.name).toLowerCase() === ".toml",
+): Promise<Record<string, unknown>> {
+  if (isToml) return parseToml(file);
 
   const [first, second] = readDocuments(file);
   if (!first) return {};

@@ -50,6 +50,8 @@ export const Event: Kind<KubeObject> = {
   schema: z.object({ metadata: Metadata }),
 };
 
+export const Namespace: Kind<KubeObject> = { ...Event, kind: "Namespace", plural: "namespaces" };
+
 const LeaseSpec = z.object({
   holderIdentity: z.string().default(""),
   leaseDurationSeconds: z.number().default(0),

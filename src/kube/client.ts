@@ -18,6 +18,7 @@ const WatchLine = z.object({
   object: z.unknown(),
 });
 const Failure = z.object({ code: z.number() });
+const ResourceList = z.object({ resources: z.array(z.object({ name: z.string() })) });
 const ServerVersion = z.object({ gitVersion: z.string() });
 
 export type WatchEvent<T> =
@@ -39,6 +40,18 @@ export class Client {
     const version = ServerVersion.safeParse(tryParseJson(await readBody(response)));
     if (!version.success) throw new Error("it does not answer as a Kubernetes API server");
     return version.data.gitVersion;
+  }
+
+  /** The plurals that the server has in a group's version. Anybody may ask. */
+  async resourcesIn(apiVersion: string, options?: RequestOptions): Promise<string[]> {
+    try {
+      const path = `/apis/${apiVersion}`;
+      const body = await readBody(await this.transport.open({ ...options, method: "GET", path }));
+      return ResourceList.parse(tryParseJson(body)).resources.map(({ name }) => name);
+    } catch (error) {
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    }
   }
 
   /** Undefined if there is no such object. */

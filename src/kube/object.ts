@@ -29,6 +29,8 @@ export const Metadata = z.object({
   namespace: z.string().default(""),
   uid: z.string(),
   resourceVersion: z.string(),
+  generation: z.number().optional(),
+  finalizers: z.array(z.string()).optional(),
   deletionTimestamp: z.string().optional(),
   annotations: StringMap.transform(withoutCopies).default({}),
   ownerReferences: z.array(OwnerReference).optional(),
@@ -55,6 +57,11 @@ export function isNewer(version: string, than: string): boolean {
 
 export function isNamespaceName(text: string): boolean {
   return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
+}
+
+/** Whether a Secret or a ConfigMap can have this key. */
+export function isDataKey(key: string): boolean {
+  return /^[-.\w]{1,253}$/.test(key) && key !== "." && !key.startsWith("..");
 }
 
 export function isObjectName(text: string): boolean {

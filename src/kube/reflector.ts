@@ -16,6 +16,8 @@ export interface Mirror<T> {
   remove(object: T): void;
   /** The watch is open, so the mirror is as current as it can be. */
   connected(): void;
+  /** The watch has ended, which is routine unless no other follows. */
+  disconnected(): void;
   failed(error: unknown): void;
 }
 
@@ -55,7 +57,9 @@ export class Reflector<T extends KubeObject> {
     let failedAt = 0;
     while (!signal.aborted) {
       try {
-        await this.watch(await this.resumePoint(signal), signal);
+        await this.watch(await this.resumePoint(signal), signal).finally(() =>
+          this.mirror.disconnected(),
+        );
       } catch (error) {
         if (signal.aborted) return;
         // Expiry is routine. It comes as a status, as an ERROR event, or for a continue token.

@@ -1,10 +1,10 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import { checkServerIdentity, createSecureContext } from "node:tls";
+import { createSecureContext } from "node:tls";
 import { tryParseJson } from "../formats/json.ts";
 import { codeOf } from "../formats/messages.ts";
 import { pause, retryAfterMs } from "../net/backoff.ts";
-import { createAgent, hostOf } from "../net/proxy.ts";
+import { createAgent, hostOf, identityCheck } from "../net/proxy.ts";
 import type { Connection, Credentials } from "./connection.ts";
 import { CredentialCache } from "./credential-cache.ts";
 import { type Action, refusal } from "./errors.ts";
@@ -30,7 +30,16 @@ export interface Request extends RequestOptions {
   readonly action?: Action;
 }
 
-export type RequestObserver = (labels: { code: string; method: string; host: string }) => void;
+export interface Exchange {
+  /** The status, or `<error>`. */
+  readonly code: string;
+  readonly method: string;
+  readonly host: string;
+  readonly action: Action | undefined;
+  readonly seconds: number;
+}
+
+export type RequestObserver = (exchange: Exchange) => void;
 
 /** Connections that were opened with one set of certificates. */
 interface Pool {
@@ -105,6 +114,12 @@ export class Transport {
       },
     });
 
+    const startedAt = performance.now();
+    const observe = (code: string): void => {
+      const seconds = (performance.now() - startedAt) / 1000;
+      this.observe({ code, method, host: server.host, action: request.action, seconds });
+    };
+
     return new Promise((resolve, reject) => {
       let response: IncomingMessage | undefined;
       const fail = (error: Error): void => {
@@ -122,11 +137,11 @@ export class Transport {
       });
       outgoing.on("response", (incoming) => {
         response = incoming;
-        this.observe({ code: String(incoming.statusCode), method, host: server.host });
+        observe(String(incoming.statusCode));
         resolve(incoming);
       });
       outgoing.on("error", (error) => {
-        if (!response) this.observe({ code: "<error>", method, host: server.host });
+        if (!response) observe("<error>");
         reject(error);
       });
       outgoing.end(body);
@@ -159,10 +174,7 @@ async function connectOptions(
     protocol: server.protocol,
     host: hostOf(server),
     port: server.port,
-    // Through a tunnel, Node would check an IP address against the name of the proxy.
-    ...(proxy && {
-      checkServerIdentity: (_, peer) => checkServerIdentity(tlsServerName ?? hostOf(server), peer),
-    }),
+    checkServerIdentity: identityCheck(tlsServerName ?? hostOf(server)),
   };
 }
 

@@ -1,6 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { BlockList, isIP } from "node:net";
+import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { UserError } from "../formats/user-error.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -52,6 +53,13 @@ export function isInRange(host: string, range: string): boolean {
   const list = new BlockList();
   list.addSubnet(network, bits, width === 128 ? "ipv6" : "ipv4");
   return list.check(host, isIP(host) === 6 ? "ipv6" : "ipv4");
+}
+
+/** Through a tunnel, Node would check a server's IP address against the name of the proxy. */
+export function identityCheck(
+  host: string,
+): (_: string, peer: PeerCertificate) => Error | undefined {
+  return (_, peer) => checkServerIdentity(host, peer);
 }
 
 /** A pool of kept-alive connections to a URL's origin, direct or through a proxy. */

@@ -30,10 +30,18 @@ export async function serveEndpoints(
   observed: Observed,
 ): Promise<Endpoints> {
   const server = createServer(async (request, response) => {
+    const startedAt = performance.now();
     const [path] = (request.url ?? "").split("?");
     const isRead = request.method === "GET" || request.method === "HEAD";
     const { status, type, body } = isRead ? await route(path, observed) : plain(405, "");
     response.writeHead(status, { "content-type": type }).end(body);
+    observed.metrics.observations.emit("served", {
+      peer: `${listen.host}:${listen.port}`,
+      route: status === 404 ? "" : (path ?? ""),
+      method: request.method ?? "",
+      code: String(status),
+      seconds: (performance.now() - startedAt) / 1000,
+    });
   });
 
   server.listen(listen.port, listen.host);
@@ -64,7 +72,13 @@ async function route(path: string | undefined, observed: Observed): Promise<Repl
     case "/readyz":
       return ready ? plain(200, "ok\n") : plain(503, `${problems.join("\n")}\n`);
     case "/status": {
-      const status = { ...about, leader: manager.isLeading, ready, problems };
+      const status = {
+        ...about,
+        leader: manager.isLeading,
+        ready,
+        problems,
+        missingCrds: manager.missingKinds,
+      };
       return { status: 200, type: "application/json", body: `${JSON.stringify(status)}\n` };
     }
     case "/metrics":

@@ -4,6 +4,7 @@ import { readTextFile } from "../formats/text.ts";
 import { FileError, UserError } from "../formats/user-error.ts";
 import type { Environment } from "../net/proxy.ts";
 import { flagOf, type Setting, type Settings, variableOf } from "../runtime/setting.ts";
+import { MODULES } from "./modules.ts";
 import { ALL_SETTINGS } from "./settings.ts";
 
 type Values = Readonly<Record<string, unknown>>;
@@ -27,15 +28,24 @@ export async function loadSettings(flags: Values, env: Environment): Promise<Set
   };
 
   for (const setting of ALL_SETTINGS) get(setting);
-  return { get };
+  return { get, file: path || undefined };
 }
 
 async function readSettingsFile(path: string): Promise<Values> {
   const { parseSettingsFile } = await import("../formats/settings-file.ts");
-  const values = await parseSettingsFile(await readTextFile(path));
+  const file = await readTextFile(path);
+  // What a failed export leaves would otherwise quietly lift every limit that the file sets.
+  if (file.text.trim() === "") {
+    throw new FileError(
+      { file: path },
+      "is empty. If no settings are meant, put a # comment in it.",
+    );
+  }
+  const values = await parseSettingsFile(file);
 
   const keys = ALL_SETTINGS.map(({ key }) => key);
-  const unknown = Object.keys(values).find((key) => !keys.includes(key));
+  const sections = MODULES.flatMap((module) => module.fileSections ?? []);
+  const unknown = Object.keys(values).find((key) => !keys.includes(key) && !sections.includes(key));
   if (unknown === undefined) return values;
   const cure = suggestion(unknown, keys) || ` The settings are ${keys.join(", ")}.`;
   throw new FileError({ file: path }, `there is no setting ${quote(unknown)}.${cure}`);

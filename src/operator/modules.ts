@@ -1,7 +1,13 @@
+import { cleverCloud } from "../modules/clevercloud/module.ts";
 import { secrets } from "../modules/secrets/module.ts";
+import type { CustomKind } from "../runtime/custom-kind.ts";
 import type { Module } from "../runtime/module.ts";
 
-export const MODULES: readonly Module[] = [secrets];
+export const MODULES: readonly Module[] = [secrets, cleverCloud];
+
+export async function kindsOf(modules: readonly Module[]): Promise<CustomKind[]> {
+  return (await Promise.all(modules.map((module) => module.kinds?.() ?? []))).flat();
+}
 
 export function modulesNamed(names: readonly string[]): Module[] {
   return MODULES.filter(({ name }) => names.includes(name));

@@ -36,18 +36,32 @@ function grant(
 ): object[] {
   const kind = namespace ? "Role" : "ClusterRole";
   const common = { apiVersion: `${RBAC}/v1`, kind, metadata: metadata(name, namespace) };
-  const rules = permissions.map(({ resource, verbs }) => ({
-    apiGroups: [resource.group],
-    resources: [resource.plural],
-    verbs,
-  }));
   const binding = {
     ...common,
     kind: `${kind}Binding`,
     roleRef: { apiGroup: RBAC, kind, name },
     subjects: [{ kind: "ServiceAccount", name: ACCOUNT, namespace: home }],
   };
-  return [{ ...common, rules }, binding];
+  return [{ ...common, rules: rulesFor(permissions) }, binding];
+}
+
+/** One rule for each group and set of verbs, however many modules ask for a resource. */
+function rulesFor(permissions: readonly Permission[]): object[] {
+  const byResource = new Map<string, { group: string; name: string; verbs: Set<string> }>();
+  for (const { resource, subresource, verbs } of permissions) {
+    const name = subresource ? `${resource.plural}/${subresource}` : resource.plural;
+    const id = `${resource.group}/${name}`;
+    const all = new Set([...(byResource.get(id)?.verbs ?? []), ...verbs]);
+    byResource.set(id, { group: resource.group, name, verbs: all });
+  }
+
+  const rules = new Map<string, { apiGroups: string[]; resources: string[]; verbs: string[] }>();
+  for (const { group, name, verbs } of byResource.values()) {
+    const id = [group, ...verbs].join(" ");
+    const resources = [...(rules.get(id)?.resources ?? []), name];
+    rules.set(id, { apiGroups: [group], resources, verbs: [...verbs] });
+  }
+  return [...rules.values()];
 }
 
 function metadata(name: string, namespace: string | undefined): object {

@@ -6,12 +6,12 @@ import type { Connection } from "../kube/connection.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { findCluster } from "../kube/find-cluster.ts";
 import { isInPod } from "../kube/pod.ts";
-import { Transport } from "../kube/transport.ts";
+import { type RequestObserver, Transport } from "../kube/transport.ts";
 import type { Environment } from "../net/proxy.ts";
 import type { ElectionOptions } from "../runtime/election.ts";
 import type { Logger } from "../runtime/log.ts";
 import { Manager } from "../runtime/manager.ts";
-import { Metrics } from "../runtime/metrics.ts";
+import type { Metrics } from "../runtime/metrics.ts";
 import type { Settings } from "../runtime/setting.ts";
 import { serveEndpoints } from "./endpoints.ts";
 import { modulesNamed } from "./modules.ts";
@@ -24,29 +24,40 @@ export interface RunOptions {
   readonly settings: Settings;
   readonly env: Environment;
   readonly log: Logger;
+  readonly metrics: Metrics;
   readonly stop: AbortSignal;
 }
 
 /** Runs the operator until `stop` aborts. */
-export async function runOperator({ settings, env, log, stop }: RunOptions): Promise<void> {
+export async function runOperator({
+  settings,
+  env,
+  log,
+  metrics,
+  stop,
+}: RunOptions): Promise<void> {
   const kubeconfig = settings.get(SETTINGS.kubeconfig);
   const connection = await findCluster(
     { kubeconfig, context: settings.get(SETTINGS.context) },
     env,
   );
-  const metrics = new Metrics();
-  const client = new Client(new Transport(connection, metrics.observeRequest));
+  const observe: RequestObserver = (exchange) => metrics.observations.emit("kubeRequest", exchange);
+  const client = new Client(new Transport(connection, observe));
   const kubernetes = await firstContact(client, connection);
 
   const modules = settings.get(SETTINGS.modules);
   const namespaces = settings.get(SETTINGS.namespace);
+  const setup = { settings, env, log, metrics };
+  const controllers = await Promise.all(
+    modulesNamed(modules).map((module) => module.controllers(setup)),
+  );
   const manager = new Manager({
     client,
     log,
     metrics,
     namespaces,
     election: electionFor(settings, connection),
-    controllers: modulesNamed(modules).flatMap(({ controllers }) => controllers),
+    controllers: controllers.flat(),
   });
 
   const host = isInPod(env) ? "0.0.0.0" : "127.0.0.1";

@@ -1,7 +1,16 @@
 import * as z from "zod";
 import { isObjectName } from "../kube/object.ts";
 import { LOG_LEVELS } from "../runtime/log.ts";
-import { listOf, NamespaceName, oneOf, type Setting, Switch, Text } from "../runtime/setting.ts";
+import { MANAGED_SETTINGS } from "../runtime/managed/settings.ts";
+import {
+  listOf,
+  NamespaceName,
+  oneOf,
+  type Setting,
+  Switch,
+  seconds,
+  Text,
+} from "../runtime/setting.ts";
 import { MODULES } from "./modules.ts";
 
 const MODULE_NAMES: string[] = MODULES.map(({ name }) => name);
@@ -69,7 +78,7 @@ export const SETTINGS = {
     key: "leaseSeconds",
     argument: "seconds",
     description: "How long a dead leader keeps the Lease. Default: 15",
-    schema: z.coerce.number("expected a whole number").int().min(2).max(3600).default(15),
+    schema: seconds(2, 3600).default(15),
   },
   logLevel: {
     key: "logLevel",
@@ -85,4 +94,8 @@ export const SETTINGS = {
   },
 } satisfies Record<string, Setting<unknown>>;
 
-export const ALL_SETTINGS: readonly Setting<unknown>[] = Object.values(SETTINGS);
+export const ALL_SETTINGS: readonly Setting<unknown>[] = [
+  ...Object.values(SETTINGS),
+  ...Object.values(MANAGED_SETTINGS),
+  ...MODULES.flatMap((module) => module.settings ?? []),
+];

@@ -28,6 +28,10 @@ export class Cache {
     return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
   }
 
+  serves(namespace: string): boolean {
+    return this.namespaces.length === 0 || this.namespaces.includes(namespace);
+  }
+
   problems(): string[] {
     return [...this.informers.values()].flatMap(({ problem }) => problem ?? []);
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../formats/messages.ts";
 import { hasStatus, MissingPermission } from "../kube/errors.ts";
 import type { KubeObject } from "../kube/object.ts";
@@ -11,6 +12,7 @@ import { type Work, WorkQueue } from "./queue.ts";
 import type { Reconciler } from "./reconciler.ts";
 
 const RETRY: Backoff = { firstMs: 100, maxMs: 60_000 };
+const URGENT_MS = 60_000;
 /** A pass over everything now and then, in case a reconciler has missed something. */
 const RESYNC_MS = 10 * 3600_000;
 
@@ -36,6 +38,11 @@ export function controllerFor<T extends KubeObject, Memory>(
   };
 }
 
+/** The cache was behind, or the object's next pass is another replica's. Neither is a fault. */
+export function isOvertaken(error: unknown): boolean {
+  return hasStatus(error, 404, 409) || error instanceof LeaseLost;
+}
+
 /** What is kept for an object between passes. */
 interface Tracked<Memory> {
   readonly uid: string;
@@ -54,6 +61,7 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
   private readonly running = new Map<Promise<void>, number>();
   /** A change to one of these objects is judged when its pass ends, as it may be that pass's own. */
   private readonly inPass = new Set<string>();
+  private turn: Promise<void> = Promise.resolve();
   private isWorking = false;
 
   constructor(
@@ -78,7 +86,9 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
   }
 
   watch(): void {
-    for (const informer of this.informers) void informer.start();
+    this.services.kinds.whenServed(this.reconciler.kind, () => {
+      for (const informer of this.informers) void informer.start();
+    });
   }
 
   work(): void {
@@ -121,15 +131,27 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
   }
 
   private async process(work: Work): Promise<void> {
-    // Passes that do no I/O would otherwise run back to back, and starve the watch and the Lease.
-    await new Promise((resolve) => setImmediate(resolve));
+    // One start for each turn of the event loop. Passes that do no I/O would otherwise run back to
+    // back, and starve the watch and the Lease.
+    this.turn = this.turn.then(() => setImmediate());
+    await this.turn;
     const startedAt = performance.now();
     this.metrics.started(secondsSince(work.queuedAt));
 
     const object = this.selected(work.key);
     if (this.tracked.get(work.key)?.uid !== object?.metadata.uid) this.forget(work.key);
     const result = object ? await this.reconcile(object, work) : "success";
-    this.metrics.finished(result, secondsSince(startedAt));
+    const seconds = secondsSince(startedAt);
+    this.metrics.finished(result, seconds);
+    if (object) {
+      const { kind } = this.reconciler;
+      this.services.metrics.observations.emit("reconcile", {
+        kind,
+        metadata: object.metadata,
+        result,
+        seconds,
+      });
+    }
   }
 
   private selected(key: string): T | undefined {
@@ -143,14 +165,22 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
     const pass = new Pass(this.services, { ...tracked, kind: this.reconciler.kind, metadata });
     this.inPass.add(work.key);
     try {
-      const { requeueAfterMs } = await this.reconciler.reconcile(object, pass);
-      tracked.failures = 0;
+      const { requeueAfterMs, failed } = await this.reconciler.reconcile(object, pass);
       this.missingPermissions.delete(work.key);
+      if (failed) {
+        this.requeue(work, Math.max(this.backOff(tracked), requeueAfterMs ?? 0));
+        return "error";
+      }
+      tracked.failures = 0;
       if (requeueAfterMs === undefined) return "success";
-      this.requeue(work, requeueAfterMs);
+      // A periodic check is no more urgent than the initial list.
+      this.requeue(
+        requeueAfterMs > URGENT_MS ? { ...work, priority: "listed" } : work,
+        requeueAfterMs,
+      );
       return "requeue_after";
     } catch (error) {
-      this.requeue(work, jittered(backoffMs(RETRY, ++tracked.failures)));
+      this.requeue(work, this.backOff(tracked));
       return this.report(error, work, pass);
     } finally {
       tracked.dependencies.sweep();
@@ -162,8 +192,7 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
 
   private report(error: unknown, { key }: Work, pass: Pass<Memory>): ReconcileResult {
     const message = messageOf(error);
-    // The cache was behind, or the object's next pass is another replica's. Neither is a fault.
-    if (hasStatus(error, 404, 409) || error instanceof LeaseLost) {
+    if (isOvertaken(error)) {
       pass.log.debug({ error: message }, "Reconcile was overtaken");
       return "requeue";
     }
@@ -172,6 +201,10 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
     pass.log.error({ error: message }, "Reconcile failed; retrying");
     pass.event({ type: "Warning", reason: "ReconcileFailed", message });
     return "error";
+  }
+
+  private backOff(tracked: Tracked<Memory>): number {
+    return jittered(backoffMs(this.reconciler.retry ?? RETRY, ++tracked.failures));
   }
 
   private requeue({ key, priority }: Work, delayMs: number): void {

@@ -1,6 +1,6 @@
 import type { Follower } from "./store.ts";
 
-interface Followable {
+export interface Followable {
   follow(key: string, follower: Follower): void;
   unfollow(key: string, follower: Follower): void;
 }

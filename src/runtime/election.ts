@@ -4,13 +4,16 @@ import { messageOf } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
 import { Lease } from "../kube/builtin.ts";
 import type { Client } from "../kube/client.ts";
-import { hasStatus } from "../kube/errors.ts";
+import { hasStatus, MissingPermission } from "../kube/errors.ts";
 import { keyOf, type ObjectName } from "../kube/object.ts";
 import type { RequestOptions } from "../kube/transport.ts";
 import { jittered, pause } from "../net/backoff.ts";
 import type { Logger } from "./log.ts";
 
 const MAX_RETRY_MS = 2000;
+const LEASE_ADVICE =
+  " The Lease lives in the pod's namespace, or outside a pod in the kubeconfig context's:" +
+  " set that, or pass --no-leader-elect.";
 
 export class LeaseLost extends UserError {}
 
@@ -107,7 +110,7 @@ export class Election {
     } catch (error) {
       // Another replica wrote first.
       if (hasStatus(error, 409)) return false;
-      const failure = messageOf(error);
+      const failure = messageOf(error) + (error instanceof MissingPermission ? LEASE_ADVICE : "");
       if (failure !== this.failure) this.log.error({ error: failure }, "Cannot use the Lease");
       this.failure = failure;
       return false;

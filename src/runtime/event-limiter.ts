@@ -9,6 +9,8 @@ export interface Notice {
   /** CamelCase. */
   readonly reason: string;
   readonly message: string;
+  /** Nothing on the object records that this was said, so its Event must not count up or be repeated. */
+  readonly once?: boolean;
 }
 
 /** One Event object, which repeats count up. */

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { messageOf, truncate } from "../formats/messages.ts";
 import { Event } from "../kube/builtin.ts";
@@ -52,6 +52,7 @@ export class EventRecorder {
     const { namespace } = about;
     const now = new Date().toISOString();
     const latest = { count: series.count, lastTimestamp: now, message: notice.message };
+    if (series.name && notice.once) return;
     if (series.name) {
       try {
         await this.client.patch(Event, { namespace, name: series.name }, latest);
@@ -62,8 +63,9 @@ export class EventRecorder {
       }
     }
 
+    const identity = notice.once ? about.uid + notice.message : randomUUID();
     const stem = about.name.slice(0, 200).replace(/[-.]+$/, "");
-    const name = `${stem}.${randomBytes(8).toString("hex")}`;
+    const name = `${stem}.${createHash("sha256").update(identity).digest("hex").slice(0, 16)}`;
     const event = {
       metadata: { name },
       involvedObject: { apiVersion: apiVersionOf(kind), kind: kind.kind, ...about },
@@ -71,10 +73,13 @@ export class EventRecorder {
       reportingComponent: "chandler",
       reportingInstance: hostname(),
       firstTimestamp: now,
-      ...notice,
+      type: notice.type,
+      reason: notice.reason,
       ...latest,
     };
-    await this.client.create(Event, { namespace }, event);
+    await this.client.create(Event, { namespace }, event).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+    });
     series.name = name;
   }
 

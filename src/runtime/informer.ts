@@ -7,6 +7,9 @@ import { Reflector, type WatchTiming } from "../kube/reflector.ts";
 import type { Logger } from "./log.ts";
 import { Store } from "./store.ts";
 
+/** The gap between two watches that is no cause for concern. */
+const RECONNECT_MS = 5000;
+
 export interface InformerOptions {
   readonly client: Client;
   readonly log: Logger;
@@ -21,7 +24,8 @@ export class Informer<T extends KubeObject> {
   private readonly log: Logger;
   /** Settles when the first attempt to list and watch has succeeded or failed. */
   private firstAttempt: Promise<void> | undefined;
-  private isWatching = false;
+  /** Until when the store counts as current. */
+  private trustedUntil = 0;
   private failure: unknown;
 
   constructor(
@@ -34,7 +38,8 @@ export class Informer<T extends KubeObject> {
 
   /** Why the store may be out of date, if it may. */
   get problem(): string | undefined {
-    if (this.isWatching) return undefined;
+    if (!this.firstAttempt || (!this.failure && performance.now() < this.trustedUntil))
+      return undefined;
     const watch = describe({ verb: "watch", resource: this.kind, namespace: this.namespace });
     return this.failure ? `cannot ${watch}: ${messageOf(this.failure)}` : `starting to ${watch}`;
   }
@@ -47,6 +52,9 @@ export class Informer<T extends KubeObject> {
         put: (object: T) => this.store.put(object),
         remove: (object: T) => this.store.remove(object),
         connected: () => settle(this.connected()),
+        disconnected: () => {
+          this.trustedUntil = Math.min(this.trustedUntil, performance.now() + RECONNECT_MS);
+        },
         failed: (error: unknown) => settle(this.failed(error)),
       };
       const reflector = new Reflector(client, this.kind, this.namespace, mirror, timing);
@@ -55,11 +63,15 @@ export class Informer<T extends KubeObject> {
     return this.firstAttempt;
   }
 
-  /** Reads a key that the caller follows. One that the store had let pass costs a request, once. */
-  async read(name: ObjectName): Promise<T | undefined> {
+  /** Throws what went wrong if there has been no list yet. */
+  async synced(): Promise<void> {
     await this.start();
     if (!this.store.isSynced) throw this.failure ?? new Error("the cache has stopped");
+  }
 
+  /** Reads a key that the caller follows. One that the store had let pass costs a request, once. */
+  async read(name: ObjectName): Promise<T | undefined> {
+    await this.synced();
     const key = keyOf(name);
     const known = this.store.get(key);
     if (known) return known.object;
@@ -83,14 +95,13 @@ export class Informer<T extends KubeObject> {
 
   private connected(): void {
     if (this.failure) this.log.info({}, "Watch recovered");
-    this.isWatching = true;
+    this.trustedUntil = Number.POSITIVE_INFINITY;
     this.failure = undefined;
   }
 
   private failed(error: unknown): void {
     const isNews = !this.failure || messageOf(this.failure) !== messageOf(error);
     this.log[isNews ? "error" : "debug"]({ error: messageOf(error) }, "Watch failed; retrying");
-    this.isWatching = false;
     this.failure = error;
   }
 }

@@ -9,6 +9,7 @@ import { EventRecorder } from "./events.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Permission } from "./module.ts";
+import { ServedKinds } from "./served-kinds.ts";
 
 /** Within the 30 s that a pod is given, so that there is time left to release the Lease. */
 const DRAIN_MS = 25_000;
@@ -31,6 +32,7 @@ export interface ManagerOptions {
 export class Manager {
   private readonly stopped = new AbortController();
   private readonly cache: Cache;
+  private readonly kinds: ServedKinds;
   private readonly events: EventRecorder;
   private readonly election: Election | undefined;
   private readonly controllers: Controller[];
@@ -41,6 +43,7 @@ export class Manager {
     const { signal } = this.stopped;
     setMaxListeners(0, signal);
     this.cache = new Cache(options.namespaces, { client, log, signal });
+    this.kinds = new ServedKinds(client, log);
     this.events = new EventRecorder(client, log);
     this.election = election && new Election(client, election, log);
 
@@ -52,6 +55,7 @@ export class Manager {
       log,
       metrics,
       cache: this.cache,
+      kinds: this.kinds,
       events: this.events,
       assertLeading,
     };
@@ -62,11 +66,17 @@ export class Manager {
     return !this.stopped.signal.aborted && (this.election?.isLeading ?? true);
   }
 
+  /** The CRDs that controllers are waiting for. */
+  get missingKinds(): string[] {
+    return this.kinds.missing;
+  }
+
   /** Why this replica is not doing its job, or could not take over. Empty when it is ready. */
   problems(): string[] {
     if (this.isStopping) return ["shutting down"];
     const electionProblem = this.election?.problem;
     return [
+      ...(this.kinds.problem ? [this.kinds.problem] : []),
       ...this.cache.problems(),
       ...(electionProblem ? [`cannot elect a leader: ${electionProblem}`] : []),
       ...this.controllers.flatMap((controller) => controller.problems()),
@@ -77,6 +87,7 @@ export class Manager {
   async run(stop: AbortSignal): Promise<void> {
     try {
       for (const controller of this.controllers) controller.watch();
+      void this.kinds.run(this.stopped.signal);
       this.reportLeading(false);
       await this.election?.acquire(stop);
       if (this.isLeading) await this.lead(stop);

@@ -1,5 +1,8 @@
+import { EventEmitter } from "node:events";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { RequestObserver } from "../kube/transport.ts";
+import type { Resource } from "../kube/kind.ts";
+import type { Metadata } from "../kube/object.ts";
+import type { Exchange } from "../kube/transport.ts";
 
 const RESULTS = ["success", "error", "requeue", "requeue_after"] as const;
 export type ReconcileResult = (typeof RESULTS)[number];
@@ -18,11 +21,30 @@ export interface ControllerMetrics {
   finished(result: ReconcileResult, seconds: number): void;
 }
 
+export interface HttpExchange {
+  /** The service that was asked, or our own address. */
+  readonly peer: string;
+  /** With no ids in it, so that there are few. */
+  readonly route: string;
+  readonly method: string;
+  readonly code: string;
+  readonly seconds: number;
+}
+
+/** What is measured, for whoever also keeps metrics under other names. */
+export interface Observations {
+  reconcile: [{ kind: Resource; metadata: Metadata; result: ReconcileResult; seconds: number }];
+  kubeRequest: [Exchange];
+  remoteRequest: [HttpExchange];
+  served: [HttpExchange];
+}
+
 const SECONDS = [0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 
 /** Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work. */
 export class Metrics {
   readonly registry = new Registry();
+  readonly observations = new EventEmitter<Observations>();
   private readonly loads = new Map<string, () => Load>();
 
   private readonly reconciles = this.counter(
@@ -57,6 +79,11 @@ export class Metrics {
     "Requests to the API server.",
     ["code", "method", "host"],
   );
+  private readonly remoteRequests = this.counter(
+    "chandler_remote_requests_total",
+    "Requests to services outside the cluster.",
+    ["service", "method", "code"],
+  );
   private readonly leader = new Gauge({
     name: "leader_election_master_status",
     help: "1 while this replica holds the Lease.",
@@ -79,9 +106,13 @@ export class Metrics {
       "activeWorkers",
     );
     this.processMetrics();
+    this.observations.on("kubeRequest", ({ code, method, host }) =>
+      this.requests.inc({ code, method, host }),
+    );
+    this.observations.on("remoteRequest", ({ peer, method, code }) =>
+      this.remoteRequests.inc({ service: peer, method, code }),
+    );
   }
-
-  readonly observeRequest: RequestObserver = (labels) => this.requests.inc(labels);
 
   setLeading(lease: string, isLeading: boolean): void {
     this.leader.set({ name: lease }, isLeading ? 1 : 0);
@@ -111,7 +142,7 @@ export class Metrics {
     };
   }
 
-  private counter(name: string, help: string, labelNames: string[]): Counter {
+  counter(name: string, help: string, labelNames: string[]): Counter {
     return new Counter({ name, help, labelNames, registers: [this.registry] });
   }
 

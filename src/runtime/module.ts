@@ -1,16 +1,37 @@
 import type { Verb } from "../kube/errors.ts";
 import type { Resource } from "../kube/kind.ts";
+import type { Environment } from "../net/proxy.ts";
 import type { ControllerFactory } from "./controller.ts";
+import type { CustomKind } from "./custom-kind.ts";
+import type { Logger } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import type { Setting, Settings } from "./setting.ts";
 
 export interface Permission {
   readonly resource: Resource;
+  readonly subresource?: string;
   readonly verbs: readonly Verb[];
 }
 
-/** A feature of the operator, as a value. Its Role is derived from this. */
+/** What the operator gives a module that it is about to run. */
+export interface Setup {
+  readonly settings: Settings;
+  readonly env: Environment;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+}
+
+/**
+ * A feature of the operator, as a value. Its CRDs, its Role and its reference pages are derived from
+ * this. The functions import what they return, so a module that is not used costs no memory.
+ */
 export interface Module {
   readonly name: string;
   /** What it needs in every namespace that it serves. */
   readonly permissions: readonly Permission[];
-  readonly controllers: readonly ControllerFactory[];
+  readonly settings?: readonly Setting<unknown>[];
+  /** Keys of the settings file that the module reads for itself. */
+  readonly fileSections?: readonly string[];
+  kinds?(): Promise<readonly CustomKind[]>;
+  controllers(setup: Setup): Promise<readonly ControllerFactory[]>;
 }

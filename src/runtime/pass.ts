@@ -3,17 +3,20 @@ import type { Client } from "../kube/client.ts";
 import type { Kind, Resource } from "../kube/kind.ts";
 import { type KubeObject, keyOf, type Metadata, type ObjectName } from "../kube/object.ts";
 import type { Cache } from "./cache.ts";
-import type { Dependencies } from "./dependencies.ts";
+import type { Dependencies, Followable } from "./dependencies.ts";
 import type { Notice } from "./event-limiter.ts";
 import type { EventRecorder } from "./events.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Context, MergePatch } from "./reconciler.ts";
+import type { ServedKinds } from "./served-kinds.ts";
+import { listKey } from "./store.ts";
 
 /** What all controllers share. */
 export interface Services {
   readonly client: Client;
   readonly cache: Cache;
+  readonly kinds: ServedKinds;
   readonly events: EventRecorder;
   readonly metrics: Metrics;
   readonly log: Logger;
@@ -62,20 +65,54 @@ export class Pass<Memory> implements Context<Memory> {
     return this.services.client.get(kind, name);
   }
 
-  async patch<T extends KubeObject>(kind: Kind<T>, object: T, patch: MergePatch): Promise<T> {
-    const { client, cache, assertLeading } = this.services;
+  async list<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]> {
+    const { cache, kinds } = this.services;
+    const informers = namespace ? [cache.within(kind, namespace)] : cache.across(kind);
+    for (const { store } of informers) this.subject.dependencies.use(store, listKey(namespace));
+    if (await kinds.isMissing(kind)) return [];
+    await Promise.all(informers.map((informer) => informer.synced()));
+    return informers.flatMap(({ store }) => store.list(namespace));
+  }
+
+  follow(source: Followable): void {
+    this.subject.dependencies.use(source, "");
+  }
+
+  serves(namespace: string): boolean {
+    return this.services.cache.serves(namespace);
+  }
+
+  async patch<T extends KubeObject>(
+    kind: Kind<T>,
+    object: T,
+    patch: MergePatch,
+    subresource?: "status",
+  ): Promise<T> {
+    const { client, assertLeading: guard } = this.services;
     const { namespace, name, resourceVersion } = object.metadata;
     const guarded = { ...patch, metadata: { ...patch.metadata, resourceVersion } };
-    const written = await client.patch(kind, { namespace, name }, guarded, {
-      guard: assertLeading,
-    });
-    if (written.metadata.uid === this.subject.metadata.uid) {
-      this.knownVersion = written.metadata.resourceVersion;
-    }
-    return cache.within(kind, namespace).store.written(written);
+    return this.wrote(
+      kind,
+      await client.patch(kind, { namespace, name, subresource }, guarded, { guard }),
+    );
+  }
+
+  async create<T extends KubeObject>(kind: Kind<T>, namespace: string, object: object): Promise<T> {
+    const { client, assertLeading: guard } = this.services;
+    return this.wrote(kind, await client.create(kind, { namespace }, object, { guard }));
+  }
+
+  assertLeading(): void {
+    this.services.assertLeading();
   }
 
   event(notice: Notice): void {
     this.services.events.record(this.subject.kind, this.subject.metadata, notice);
+  }
+
+  private wrote<T extends KubeObject>(kind: Kind<T>, object: T): T {
+    const { uid, namespace, resourceVersion } = object.metadata;
+    if (uid === this.subject.metadata.uid) this.knownVersion = resourceVersion;
+    return this.services.cache.within(kind, namespace).store.written(object);
   }
 }

@@ -1,5 +1,7 @@
 import type { Kind } from "../kube/kind.ts";
 import type { KubeObject, ObjectName } from "../kube/object.ts";
+import type { Backoff } from "../net/backoff.ts";
+import type { Followable } from "./dependencies.ts";
 import type { Notice } from "./event-limiter.ts";
 import type { Logger } from "./log.ts";
 
@@ -7,6 +9,8 @@ import type { Logger } from "./log.ts";
 export interface Outcome {
   /** Run again after this long, if nothing wakes the object sooner. */
   readonly requeueAfterMs?: number;
+  /** It failed, and has said so itself. It is tried again with back-off, no sooner than the above. */
+  readonly failed?: boolean;
 }
 
 export interface MergePatch {
@@ -23,11 +27,30 @@ export interface Context<Memory> {
   /** Reads from the cache. Any later change to that object, even its creation, wakes this one. */
   get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
+  /** All the objects of a kind that has a controller, in one namespace or in all. Watched likewise. */
+  list<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]>;
+
+  /** Has something outside the cluster wake this object, as if it had been read. */
+  follow(source: Followable): void;
+
+  /** Whether the operator watches a namespace, and so can read from it. */
+  serves(namespace: string): boolean;
+
   /** Reads from the server, for fields that the cache does not keep. Nothing is watched. */
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
   /** Changes an object only if it is still as given. Otherwise the pass ends and runs again. */
-  patch<T extends KubeObject>(kind: Kind<T>, object: T, patch: MergePatch): Promise<T>;
+  patch<T extends KubeObject>(
+    kind: Kind<T>,
+    object: T,
+    patch: MergePatch,
+    subresource?: "status",
+  ): Promise<T>;
+
+  create<T extends KubeObject>(kind: Kind<T>, namespace: string, object: object): Promise<T>;
+
+  /** Throws unless this replica leads. Call it at the last moment before a write to anything else. */
+  assertLeading(): void;
 
   /** Records an Event on the object being reconciled. */
   event(notice: Notice): void;
@@ -38,6 +61,7 @@ export interface Reconciler<T extends KubeObject, Memory> {
   readonly name: string;
   readonly kind: Kind<T>;
   readonly workers: number;
+  readonly retry?: Backoff;
   /** Objects that no reconciler selects or reads are not kept in memory. */
   selects(object: T): boolean;
   newMemory(): Memory;

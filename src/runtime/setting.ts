@@ -16,6 +16,8 @@ export interface Setting<T> {
 }
 
 export interface Settings {
+  /** The settings file, if there is one. */
+  readonly file: string | undefined;
   /** Throws a UserError that names the flag, variable or key if the value is wrong. */
   get<T>(setting: Setting<T>): T;
 }
@@ -38,6 +40,11 @@ export const Switch = z.preprocess(
   (value) => String(value).trim(),
   z.stringbool("expected true or false"),
 );
+
+export function seconds(least: number, most: number): z.ZodType<number> {
+  const error = `expected a whole number of seconds from ${least} to ${most}`;
+  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+}
 
 export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
   const error = ({ input }: { input?: unknown }): string =>

@@ -72,6 +72,17 @@ test("a list does not undo what replies have said since it began", () => {
   expect([versionOf("target"), versionOf("source")]).toEqual(["9", "2"]);
 });
 
+test("an object that stops being selected during a list, and is then followed, is not taken for absent", () => {
+  const store = new Store();
+  store.subscribe({ selects: ({ metadata }) => metadata.resourceVersion === "1", notify() {} });
+  list(store, 1, object("a", 1));
+  const listing = store.beginList();
+  listing.add(object("a", 2));
+  store.follow("ns/a", () => {});
+  listing.commit("2");
+  expect(store.get("ns/a").object).toEqual(object("a", 2));
+});
+
 test("a later list reports just what differs, as live changes, even from an older etcd", () => {
   const { store, notify } = synced(
     object("target-same", 1),

@@ -53,6 +53,12 @@ export class Store<T extends KubeObject> {
     return this.entries.get(key);
   }
 
+  /** The objects that are kept, in one namespace or in all. Follow `listKey` to hear of changes. */
+  list(namespace?: string): T[] {
+    const objects = [...this.entries.values()].flatMap(({ object }) => object ?? []);
+    return objects.filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+  }
+
   /** Must come before the first list. */
   subscribe(subscriber: Subscriber<T>): void {
     this.subscribers.push(subscriber);
@@ -108,7 +114,8 @@ export class Store<T extends KubeObject> {
     return {
       add: (object) => {
         const key = keyOf(object.metadata);
-        if (this.wants(key, object)) listed.set(key, entryOf(object));
+        // One that is held may come to be followed before the list ends, and must not look absent.
+        if (this.entries.has(key) || this.wants(key, object)) listed.set(key, entryOf(object));
       },
       commit: (version) => this.commit(listed, version),
     };
@@ -152,13 +159,20 @@ export class Store<T extends KubeObject> {
         subscriber.notify({ key, before, after, isInitial });
       }
     }
-    for (const follower of this.followers.get(key) ?? []) follower();
+    for (const followed of [key, listKey(key.slice(0, key.indexOf("/"))), listKey()]) {
+      for (const follower of this.followers.get(followed) ?? []) follower();
+    }
   }
 
   private wants(key: string, object: T | undefined): boolean {
     if (this.followers.has(key)) return true;
     return !!object && this.subscribers.some((subscriber) => subscriber.selects(object));
   }
+}
+
+/** Stands for all the keys of a namespace, or of the whole store. */
+export function listKey(namespace = ""): string {
+  return `${namespace}/`;
 }
 
 function entryOf<T extends KubeObject>(object: T): Entry<T> {

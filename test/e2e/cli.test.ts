@@ -101,6 +101,11 @@ describe("render", () => {
       target("fancycrets.secretFormat.K_: x"),
       /a.yaml:7: .*end in a letter/,
     ],
+    [
+      "a password with a comma",
+      SOURCE.replace("hunter2", "a,hunter2!"),
+      /a.yaml:4: .*needs quotes/,
+    ],
     ["no objects", "# nothing\n", /no Kubernetes objects/],
   ])("refuses %s, as the cluster would", async (_, text, message) => {
     const { code, stderr } = await render({ "a.yaml": text });

@@ -50,7 +50,13 @@ test("it serves the namespaces that it is given and no other, or else all", asyn
   for (const ns of [other, a, b]) await ns.create("web", {}, recipe([], { A: "1" }));
   const namespaces = [a.name, b.name];
   const kubeconfig = await install(cluster.plane, { modules: MODULES, namespaces, home: a.name });
-  const shard = cluster.spawnOperator(kubeconfig, ["-n", a.name, "--namespace", b.name]);
+  const shard = cluster.spawnOperator(kubeconfig, [
+    "--modules=secrets",
+    "-n",
+    a.name,
+    "--namespace",
+    b.name,
+  ]);
   await a.expectData("web", { A: "1" });
   await b.expectData("web", { A: "1" });
   await shard.idleAfter(2);
@@ -60,7 +66,7 @@ test("it serves the namespaces that it is given and no other, or else all", asyn
   const token = await cluster.kubectl(["create", "token", "chandler", "-n", "chandler-system"]);
   cluster.spawnOperator(
     await cluster.plane.writeKubeconfig("all", token.trim(), "chandler-system"),
-    [],
+    ["--modules=secrets"],
   );
   await other.expectData("web", { A: "1" });
 });

@@ -215,6 +215,13 @@ test("a Secret that an ExternalSecret owns is never written, though it can be a 
   await ns.expectEvent("synced", { reason: "OwnedByAnother" });
   await ns.expectData("web", { A: "1" });
   expect(await ns.get("synced")).toEqual(created);
+
+  const events = await ns.events("synced");
+  await ns.operator.stop();
+  const restarted = await ns.startOperator();
+  await restarted.idleAfter(2);
+  await restarted.stop();
+  expect(await ns.events("synced")).toEqual(events);
 });
 
 test("an admission policy's refusal is reported without the words that could quote a value", async () => {

@@ -100,6 +100,13 @@ test.each([
   expect(proxy.count(LISTS)).toBe(2);
 });
 
+test("a watch that cannot be opened again is a problem, even with no error", async () => {
+  const { proxy, informer } = await mirror(await cluster.namespace(), 1);
+  await informer.start();
+  proxy.intercept = () => true;
+  await expect.poll(() => informer.problem).toContain("starting to watch");
+});
+
 test("a server that has gone back in time is listed again", async () => {
   const ns = await cluster.namespace();
   const { proxy, informer, expectSeen } = await mirror(ns);

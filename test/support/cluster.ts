@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, expect, inject, onTestFailed, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
 import { ControlPlane } from "../../src/dev/control-plane.ts";
 import { install, LocalOperator } from "../../src/dev/local-operator.ts";
 import { Client } from "../../src/kube/client.ts";
@@ -61,11 +61,13 @@ class TestCluster {
   }
 
   /** Runs the built operator for the length of a test. */
-  spawnOperator(kubeconfig, args, env = {}) {
+  spawnOperator(kubeconfig, args, whenDone = onTestFinished) {
     const flags = ["--log-level=trace", ...args];
-    const operator = new TestOperator({ executable, kubeconfig, args: flags, env });
-    onTestFailed(() => console.error(operator.lines.slice(-40).join("\n")));
-    onTestFinished(() => operator.stop(0));
+    const operator = new TestOperator({ executable, kubeconfig, args: flags });
+    whenDone(async ({ task }) => {
+      await operator.stop(0);
+      if (task.result?.state === "fail") console.error(operator.lines.slice(-40).join("\n"));
+    });
     return operator;
   }
 }

@@ -14,10 +14,17 @@ export async function faultProxy(cluster, kubeconfig) {
   const { authorization } = await connection.loadCredentials();
   const watches = new Set();
 
-  const forward = (incoming, outgoing, url = incoming.url) => {
+  const open = (incoming, url, onReply) => {
     const headers = { ...incoming.headers, authorization, host: connection.server.host };
-    const options = { method: incoming.method, headers, ca: cluster.ca };
-    const upstream = request(cluster.plane.server + url, options, (reply) => {
+    return request(
+      cluster.plane.server + url,
+      { method: incoming.method, headers, ca: cluster.ca },
+      onReply,
+    );
+  };
+
+  const forward = (incoming, outgoing, url = incoming.url) => {
+    const upstream = open(incoming, url, (reply) => {
       outgoing.writeHead(reply.statusCode, reply.headers).flushHeaders();
       reply.on("error", () => outgoing.destroy()).pipe(outgoing);
       if (url.includes("watch=")) watches.add({ url, reply, outgoing });
@@ -30,6 +37,11 @@ export async function faultProxy(cluster, kubeconfig) {
     requests: [],
     intercept: (_request, _response) => false,
     forward,
+    /** Has the server carry out a request, and keeps the reply from the client. */
+    carryOut: (incoming) =>
+      new Promise((done) =>
+        incoming.pipe(open(incoming, incoming.url, (reply) => done(reply.resume()))),
+      ),
     count: (pattern) => proxy.requests.filter((line) => pattern.test(line)).length,
     cutWatches() {
       for (const { outgoing } of watches) outgoing.socket?.resetAndDestroy();

@@ -4,7 +4,6 @@ import type { StringMap } from "../../formats/json.ts";
 export const SOURCE = "fancycrets.secretSource.";
 export const FORMAT = "fancycrets.secretFormat.";
 export const VARIABLE = "chandler.dev/var.";
-export const SEND_ONLY_TO = "chandler.dev/send-only-to";
 
 // Written by Chandler.
 /** The keys that Chandler composed, and so will remove when their templates go. */

@@ -85,20 +85,29 @@ test("two Secrets may use each other, as long as no key uses itself", async () =
   expect((await composed(a, b)).set).toEqual({ A: "1" });
 });
 
-test("a source's composed key counts with its true value, not a placeholder or a stale one", async () => {
+test("a source's composed key counts with its true value, and never with a placeholder", async () => {
   const target = secret("t", {}, recipe(["mid"], { A: "{M}" }));
-  const mid = (stored, template, annotations) =>
-    secret("mid", { M: stored }, { ...recipe([], { M: template }), ...annotations });
-  expect((await composed(target, mid("", "new"))).set).toEqual({ A: "new" });
-  expect((await composed(target, mid("old", "new"))).set).toEqual({ A: "new" });
-  // A source that is stuck keeps its data, so its users keep it too.
-  expect((await composed(target, mid("old", "{nope}"))).set).toEqual({ A: "old" });
-  expect((await composed(target, mid("old", "new", { "chandler.dev/error": "x" }))).set).toEqual({
-    A: "old",
+  const mid = (templates, fields) =>
+    secret("mid", { M: "placeholder" }, recipe([], templates), fields);
+  expect((await composed(target, mid({ M: "new" }))).set).toEqual({ A: "new" });
+  expect((await composed(target, mid({ M: "new" }, { immutable: true }))).set).toEqual({
+    A: "placeholder",
   });
-  expect((await composed(target, mid("", "{nope}"))).error).toContain(
-    '"mid" cannot compose its key "M"',
+
+  // A source that cannot be composed keeps its data, so its users keep theirs.
+  const waits = { set: {}, error: expect.stringContaining('"mid" cannot itself be composed') };
+  expect(await composed(target, mid({ M: "{nope}" }))).toMatchObject(waits);
+  expect(await composed(target, mid({ M: "new", OTHER: "{nope}" }))).toMatchObject(waits);
+});
+
+test("names are suggested only for the few problems that are shown", async () => {
+  const numbers = Array.from({ length: 50 }, (_, n) => n);
+  const templates = Object.fromEntries(numbers.map((n) => [`K${n}`, `{pasword${n}}`]));
+  const source = secret("s", Object.fromEntries(numbers.map((n) => [`password${n}`, ""])));
+  const { problems } = compose(
+    await gather(secret("t", {}, recipe(["s"], templates)), async () => source),
   );
+  expect(problems.filter(({ message }) => message.includes("Did you mean"))).toHaveLength(5);
 });
 
 test.each([
@@ -110,6 +119,11 @@ test.each([
   ["a cycle", recipe([], { A: "{B}", B: "{C|default=x}", C: "{A}" }), "A -> B -> C -> A"],
   ["keys that add up past 1 MiB", recipe(["s"], { A: "{a:600000}", B: "{a:600000}" }), "1 MiB"],
   ["bytes that add up past 1 MiB", recipe(["s"], { A: "{a:é>600000}" }), "1 MiB"],
+  [
+    "too many lookups",
+    recipe(Array(100).fill("s"), { A: "{a:.0}".repeat(20_000) }),
+    "too much work",
+  ],
   ["too many sources", recipe(Array(101).fill("s"), { A: "{a}" }), "100 sources"],
 ])("%s changes nothing", async (_, annotations, message) => {
   const old = { "chandler.dev/composed-keys": "OLD", ...recipe([], { GOOD: "1" }) };

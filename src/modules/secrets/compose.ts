@@ -31,6 +31,9 @@ export function compose(node: Node): Composition {
   const resolver = new Resolver(node);
   const { values, problems } = composeKeys(node, resolver);
   if (problems.length > 0) return refused(target, problems);
+  const broken = resolver.checkSources();
+  if (broken)
+    return refused(target, [{ reason: broken.reason, message: `Waiting: ${broken.message}` }]);
 
   const { removed, released } = retireKeys(target, values);
   const edits = new Map<string, string | null>();

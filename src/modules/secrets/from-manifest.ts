@@ -3,10 +3,9 @@ import { describeIssues, isJsonObject, type Json, type StringMap } from "../../f
 import type { Manifest } from "../../formats/manifests.ts";
 import { quote } from "../../formats/messages.ts";
 import { FileError } from "../../formats/user-error.ts";
-import { withoutCopies } from "../../kube/object.ts";
+import { isDataKey, isObjectName, withoutCopies } from "../../kube/object.ts";
 import { FORMAT } from "./annotations.ts";
 import type { Material } from "./material.ts";
-import { isDataKey } from "./recipe.ts";
 import { toBase64 } from "./template/value.ts";
 
 const MAX_ANNOTATION_NAME = 63;
@@ -17,7 +16,9 @@ const Shape = z.object({
   type: z.string().nullish(),
   immutable: z.boolean().nullish(),
   metadata: z.object({
-    name: z.string("every object needs a name, as text").min(1),
+    name: z
+      .string("every object needs a name, as text")
+      .refine(isObjectName, 'a name is made of a-z, 0-9, "-" and "."'),
     namespace: z.string().nullish(),
     ownerReferences: z
       .array(z.object({ apiVersion: z.string(), kind: z.string(), name: z.string() }))
@@ -101,7 +102,9 @@ function dataMap(manifest: Manifest, field: string): StringMap {
   const map = stringMap(manifest, [field]);
   const invalid = Object.keys(map).find((key) => !isDataKey(key));
   if (invalid === undefined) return map;
-  const problem = `${quote(invalid)} cannot be a key. Use letters, digits, "-", "_" and ".".`;
+  // Not quoted: in {a: b,c!} what looks like a key is the end of a password.
+  const problem =
+    'a key may hold only letters, digits, "-", "_" and ".". A value with a comma needs quotes.';
   throw new FileError(manifest.locate(field, invalid), problem);
 }
 

@@ -1,10 +1,12 @@
 import { quote } from "../../formats/messages.ts";
-import { hasTemplates, SEND_ONLY_TO, SOURCE } from "./annotations.ts";
+import { SEND_ONLY_TO } from "../../runtime/grants.ts";
+import { hasTemplates, SOURCE } from "./annotations.ts";
 import { externalSecretOf, idOf, type Material, type MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
 import { type Recipe, readRecipe, type SourceReference } from "./recipe.ts";
 
-const MAX_OBJECTS = 500;
+const MAX_REFERENCES = 500;
+const MAX_ANNOTATIONS = 20_000;
 
 export type ReadMaterial = (name: MaterialName) => Promise<Material | undefined>;
 
@@ -27,33 +29,41 @@ export interface Source {
 
 /** Reads all that a target's templates can reach. This is the only I/O that composition needs. */
 export async function gather(target: Material, read: ReadMaterial): Promise<Node> {
-  const root = nodeOf(target);
+  const root = nodeOf(target, true);
   const nodes = new Map([[idOf(target), root]]);
+  let annotations = 0;
+  const find = async (name: MaterialName): Promise<Node | undefined> => {
+    const material = await read(name);
+    if (!material) return undefined;
+    annotations += Object.keys(material.annotations).length;
+    const node = nodeOf(material, !material.immutable);
+    nodes.set(idOf(name), node);
+    return node;
+  };
 
   // The loop also visits the nodes that it adds.
+  let references = 0;
   for (const node of nodes.values()) {
     for (const reference of node.recipe?.sources ?? []) {
-      const source = nodes.get(idOf(reference)) ?? (await readNode(reference, read));
-      if (source) nodes.set(idOf(reference), source);
-      link(node, reference, source);
-    }
-    if (nodes.size > MAX_OBJECTS) {
-      const message = `The sources, and their sources, are over ${MAX_OBJECTS} objects. Use fewer.`;
-      root.problems.push({ reason: "TooLarge", message });
-      break;
+      if (++references > MAX_REFERENCES || annotations > MAX_ANNOTATIONS) return tooWide(root);
+      link(node, reference, nodes.get(idOf(reference)) ?? (await find(reference)));
     }
   }
   return root;
 }
 
-async function readNode(name: MaterialName, read: ReadMaterial): Promise<Node | undefined> {
-  const material = await read(name);
-  return material && nodeOf(material);
+function tooWide(root: Node): Node {
+  const limits = `${MAX_REFERENCES} sources or ${MAX_ANNOTATIONS} annotations`;
+  const message = `This Secret and those that it is composed from have over ${limits}. Use fewer.`;
+  return { ...root, problems: [{ reason: "TooLarge", message }] };
 }
 
-function nodeOf(material: Material): Node {
+function nodeOf(material: Material, canChange: boolean): Node {
   const isComposed =
-    material.kind === "Secret" && hasTemplates(material.annotations) && !externalSecretOf(material);
+    canChange &&
+    material.kind === "Secret" &&
+    hasTemplates(material.annotations) &&
+    !externalSecretOf(material);
   const recipe = isComposed ? readRecipe(material) : undefined;
   return { material, recipe, sources: [], problems: [...(recipe?.problems ?? [])] };
 }

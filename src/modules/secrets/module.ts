@@ -1,7 +1,6 @@
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import { controllerFor } from "../../runtime/controller.ts";
 import type { Module } from "../../runtime/module.ts";
-import { Composer } from "./reconcile.ts";
 
 /** Composes a Secret's keys from templates in its annotations. It needs no CRD. */
 export const secrets: Module = {
@@ -10,5 +9,8 @@ export const secrets: Module = {
     { resource: Secret, verbs: ["get", "list", "watch", "patch"] },
     { resource: ConfigMap, verbs: ["get", "list", "watch"] },
   ],
-  controllers: [controllerFor(() => new Composer())],
+  async controllers() {
+    const { Composer } = await import("./reconcile.ts");
+    return [controllerFor(() => new Composer())];
+  },
 };

@@ -1,7 +1,7 @@
 import type { StringMap } from "../../formats/json.ts";
 import { quote } from "../../formats/messages.ts";
-import { isObjectName } from "../../kube/object.ts";
-import { FORMAT, SOURCE, VARIABLE } from "./annotations.ts";
+import { isDataKey, isObjectName } from "../../kube/object.ts";
+import { composedKeys, FORMAT, SOURCE, VARIABLE } from "./annotations.ts";
 import type { Material, MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
 
@@ -17,6 +17,8 @@ export interface Recipe {
   readonly sources: readonly SourceReference[];
   readonly templates: ReadonlyMap<string, string>;
   readonly variables: ReadonlyMap<string, string>;
+  /** The keys that Chandler has composed so far, whether or not they still have templates. */
+  readonly composedBefore: ReadonlySet<string>;
   readonly problems: readonly Problem[];
 }
 
@@ -40,7 +42,13 @@ export function readRecipe({ namespace, annotations }: Material): Recipe {
   if (surplus) {
     problems.push(invalid(surplus.annotation, `a Secret can have ${MAX_SOURCES} sources at most.`));
   }
-  return { sources, templates, variables, problems };
+  return {
+    sources,
+    templates,
+    variables,
+    composedBefore: new Set(composedKeys(annotations)),
+    problems,
+  };
 }
 
 /** The annotations that have a prefix, by the rest of their names, in byte order. */
@@ -63,10 +71,6 @@ function parseSource(annotation: string, text: string, home: string): SourceRefe
   }
   const kind = prefix.toLowerCase() === "configmap:" ? "ConfigMap" : "Secret";
   return { annotation, kind, namespace, name };
-}
-
-export function isDataKey(key: string): boolean {
-  return /^[-.\w]{1,253}$/.test(key) && key !== "." && !key.startsWith("..");
 }
 
 function invalid(annotation: string, message: string): Problem {

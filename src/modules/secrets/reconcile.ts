@@ -136,7 +136,7 @@ function warn(problems: readonly Problem[], context: SecretContext): void {
   const reason = problems[0]?.reason ?? "";
   const message = summarize(problems);
   context.log.warn({ reason, problem: message }, "Secret needs attention");
-  context.event({ type: "Warning", reason, message });
+  context.event({ type: "Warning", reason, message, once: reason === "OwnedByAnother" });
 }
 
 /** RBAC, admission or validation said no, and will say so again until somebody acts. */

@@ -1,7 +1,8 @@
-import { listSome, quote, suggestion } from "../../formats/messages.ts";
-import { composedKeys, ERROR, SOURCE } from "./annotations.ts";
+import { quote } from "../../formats/messages.ts";
+import { SOURCE } from "./annotations.ts";
 import type { Node, Source } from "./gather.ts";
 import { storedValue } from "./material.ts";
+import { MissingKeys } from "./missing-key.ts";
 import type { Problem } from "./problem.ts";
 import { TemplateError } from "./template/error.ts";
 import { evaluate } from "./template/evaluate.ts";
@@ -10,12 +11,17 @@ import { parseTemplate } from "./template/parse.ts";
 import { isSameValue, type Value } from "./template/value.ts";
 
 const MAX_DEPTH = 100;
+// In the budget's bytes: looking in one source, and starting on a template.
+const LOOKUP_COST = 64;
+const TEMPLATE_COST = 1000;
 
 /** Works out composed keys, following the names in their templates wherever they lead. */
 export class Resolver {
   readonly warnings = new Map<string, Problem>();
   private readonly budget = new Budget();
   private readonly results = new Map<string, Value | TemplateError>();
+  private readonly missingKeys = new MissingKeys();
+  private readonly composedSources = new Set<Node>();
   /** The keys being worked out, outermost first. */
   private readonly trail: string[] = [];
 
@@ -38,14 +44,27 @@ export class Resolver {
     return result;
   }
 
+  /**
+   * Fails if a source whose composed keys were used cannot compose all of its own. That source keeps
+   * its old data, so the values that were worked out for it will not come to be.
+   */
+  checkSources(): TemplateError | undefined {
+    for (const source of this.composedSources) {
+      const keys = source === this.target ? [] : [...(source.recipe?.templates.keys() ?? [])];
+      if (keys.some((key) => this.composed(source, key) instanceof TemplateError))
+        return stuck(source);
+    }
+    return undefined;
+  }
+
   private attempt(node: Node, key: string): Value | TemplateError {
     try {
       const text = node.recipe?.templates.get(key) ?? "";
-      this.budget.spend(text.length);
+      this.budget.spend(TEMPLATE_COST + text.length);
       return evaluate(parseTemplate(text), {
         budget: this.budget,
         lookUp: (name) => this.lookUp(node, name),
-        missing: (name) => missingKey(node, name),
+        missing: (name) => this.missing(node, name),
       });
     } catch (error) {
       if (error instanceof TemplateError) return error;
@@ -54,6 +73,7 @@ export class Resolver {
   }
 
   private lookUp(node: Node, name: string): Value | undefined {
+    this.budget.spend(LOOKUP_COST * (node.sources.length + 1));
     if (name === "@name") return node.material.name;
     if (name === "@namespace") return node.material.namespace;
     if (name.includes("/")) return this.lookUpQualified(node, name);
@@ -71,7 +91,7 @@ export class Resolver {
     const [sourceName, key] = splitQualified(name);
     const named = sourcesNamed(node, sourceName);
     if (named.length === 0) {
-      const cure = suggestion(sourceName, sourceNames(node)) || ` Add it as ${SOURCE}N.`;
+      const cure = ` Check its name, or add it as ${SOURCE}N.`;
       const message = `${quote(sourceName)} is not one of this Secret's sources.${cure}`;
       throw new TemplateError("InvalidTemplate", message);
     }
@@ -89,24 +109,28 @@ export class Resolver {
   }
 
   /**
-   * A source's composed key counts with the value that it is about to get. So a chain of Secrets
-   * changes in one step, never picks up a placeholder, and cannot feed on itself for ever.
+   * A source's composed key counts with the value that its template gives, not the one it holds. So a
+   * chain of Secrets changes in one step, never picks up a placeholder, and cannot feed on itself.
    */
   private valueIn(source: Node, key: string): Value {
-    const stored = storedValue(source.material, key) ?? "";
-    if (!source.recipe?.templates.has(key)) return stored;
+    if (!source.recipe?.templates.has(key)) return storedValue(source.material, key) ?? "";
 
+    this.composedSources.add(source);
     const result = source.problems.length === 0 ? this.composed(source, key) : undefined;
     if (result instanceof TemplateError && isFatal(result)) throw result;
+    if (result === undefined || result instanceof TemplateError) throw stuck(source);
+    return result;
+  }
 
-    // A source that cannot be written keeps what it has, and that is what its users get.
-    const { annotations, immutable, name } = source.material;
-    const isStuck = immutable || ERROR in annotations;
-    const hasFailed = result === undefined || result instanceof TemplateError;
-    if (stored !== "" && (isStuck || hasFailed)) return stored;
-    if (!hasFailed) return result;
-    const message = `Secret ${quote(name)} cannot compose its key ${quote(key)}. Mend that first.`;
-    throw new TemplateError("MissingKey", message);
+  private missing(node: Node, name: string): TemplateError {
+    const [sourceName, key] = splitQualified(name);
+    const searched = sourceName
+      ? sourcesNamed(node, sourceName)
+      : node.sources.map((source) => source.node);
+    return this.missingKeys.errorFor(
+      key,
+      searched.map(({ material }) => material),
+    );
   }
 
   /** `.10` sorts before `.2`, which people do not expect. */
@@ -114,6 +138,7 @@ export class Resolver {
     const rival = this.target.sources.findLast(
       (source) => source.number > winner.number && offers(source.node, key, this.target),
     );
+    if (rival) this.budget.spend(value.length);
     if (!rival || isSameValue(storedValue(rival.node.material, key) ?? "", value)) return;
     this.warnings.set(key, {
       reason: "SourceOrder",
@@ -125,7 +150,12 @@ export class Resolver {
   }
 }
 
-/** A fault of the whole composition, for which no stored value can stand in. */
+function stuck({ material }: Node): TemplateError {
+  const message = `the source ${quote(material.name)} cannot itself be composed. Mend that first.`;
+  return new TemplateError("BrokenSource", message);
+}
+
+/** A fault of the whole composition, whichever key it is met in. */
 function isFatal({ reason }: TemplateError): boolean {
   return reason === "Cycle" || reason === "TooLarge";
 }
@@ -137,9 +167,9 @@ function cycle(path: readonly string[]): TemplateError {
 
 /** A Secret may be its own source, for the keys that it holds by hand. */
 function offers(source: Node, key: string, user: Node): boolean {
-  const { encoded, plain, annotations } = source.material;
+  const { encoded, plain } = source.material;
   if (source.recipe?.templates.has(key)) return source !== user;
-  if (source === user && composedKeys(annotations).includes(key)) return false;
+  if (source === user && source.recipe?.composedBefore.has(key)) return false;
   return Object.hasOwn(encoded, key) || Object.hasOwn(plain, key);
 }
 
@@ -150,25 +180,4 @@ function splitQualified(name: string): [source: string, key: string] {
 
 function sourcesNamed({ sources }: Node, name: string): Node[] {
   return sources.map(({ node }) => node).filter(({ material }) => material.name === name);
-}
-
-function sourceNames({ sources }: Node): string[] {
-  return [...new Set(sources.map(({ node }) => node.material.name))];
-}
-
-function missingKey(node: Node, name: string): TemplateError {
-  const [sourceName, key] = splitQualified(name);
-  const searched = sourceName ? sourcesNamed(node, sourceName) : node.sources.map((s) => s.node);
-  const keys = searched.flatMap(({ material }) => [
-    ...Object.keys(material.encoded),
-    ...Object.keys(material.plain),
-  ]);
-  const where = sourceName || listSome(sourceNames(node));
-  const cause = where
-    ? `there is no key ${quote(key)} in ${where}.`
-    : `there is no key ${quote(key)}, as this Secret names no sources.`;
-  const cure = /^[-.\w]+$/.test(key)
-    ? ` Add the key${where ? "" : `'s source as ${SOURCE}0`}, or use |default=.`
-    : " Write {{ and }} for literal braces.";
-  return new TemplateError("MissingKey", cause + (suggestion(key, keys) || cure));
 }

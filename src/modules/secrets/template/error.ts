@@ -1,4 +1,5 @@
-export type FailureReason = "InvalidTemplate" | "MissingKey" | "BadValue" | "Cycle" | "TooLarge";
+export type FailureReason =
+  "InvalidTemplate" | "MissingKey" | "BadValue" | "BrokenSource" | "Cycle" | "TooLarge";
 
 /** Why a template gives no value. Its message may quote names, and never a value or its length. */
 export class TemplateError extends Error {

@@ -6,6 +6,10 @@ import type { Field, Template } from "./parse.ts";
 import { applySpec, codePoints, repr } from "./python.ts";
 import type { Value } from "./value.ts";
 
+/** Room for the base64 of a full Secret. */
+const MAX_STEP_BYTES = 1.5 * MAX_SECRET_BYTES;
+const STEP_COST = 32;
+
 /** All that a template can reach. */
 export interface Scope {
   readonly budget: Budget;
@@ -51,8 +55,9 @@ function transform(
   budget: Budget,
 ): Value | undefined {
   // Each step pays for its input before it runs, so none starts on a value that has grown too far.
-  const paid = (value: Value): Value => {
-    budget.spend(value.length);
+  const paid = (value: Value, weight = 1): Value => {
+    if (value.length > MAX_STEP_BYTES) throw tooLarge();
+    budget.spend(STEP_COST + value.length * weight);
     return value;
   };
 
@@ -62,12 +67,12 @@ function transform(
   }
   for (const { filter, argument } of filters) {
     value =
-      value === undefined ? filter.ifMissing?.(argument) : filter.apply(paid(value), argument);
+      value === undefined ? filter.ifMissing?.(argument) : filter.apply(paid(value, 2), argument);
   }
   if (value === undefined) return undefined;
 
   if (conversion === "r" || conversion === "a") {
-    value = repr(asText(paid(value)), conversion === "a");
+    value = repr(asText(paid(value, 8)), conversion === "a");
   }
   budget.spend(spec.length);
   return paid(spec === "" ? value : applySpec(asText(paid(value)), spec));

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, own, tryParseJson } from "../../../formats/json.ts";
 import { quote } from "../../../formats/messages.ts";
+import { percentEncode } from "../../../formats/percent-encoding.ts";
 import { TemplateError } from "./error.ts";
 import { decodeBase64, fromBytes, toBase64, toBytes, type Value } from "./value.ts";
 
@@ -12,7 +13,7 @@ export interface Filter {
 }
 
 export const FILTERS: Readonly<Record<string, Filter>> = {
-  urlencode: { apply: urlEncode },
+  urlencode: { apply: percentEncode },
   base64: { apply: toBase64 },
   base64url: { apply: (value) => toBytes(value).toString("base64url") },
   base64decode: { apply: base64Decode },
@@ -35,15 +36,6 @@ export function asText(value: Value): string {
   throw new TemplateError("BadValue", message);
 }
 
-/** Leaves only RFC 3986's unreserved characters, so the result is safe in any part of a URL. */
-function urlEncode(value: Value): string {
-  const escapeByte = (byte: string): string =>
-    `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-  return toBytes(value)
-    .toString("latin1")
-    .replace(/[^-\w.~]/g, escapeByte);
-}
-
 function base64Decode(value: Value): Value {
   const bytes = decodeBase64(asText(value));
   if (!bytes) throw new TemplateError("BadValue", "the value is not base64.");
@@ -59,7 +51,17 @@ function jsonField(value: Value, path: string): string {
   if (field === undefined || field === null) {
     throw new TemplateError("MissingKey", `the JSON has no field ${quote(path)}.`);
   }
-  return typeof field === "string" ? field : JSON.stringify(field, refuseRoundedIntegers);
+  return typeof field === "string" ? field : asJson(field);
+}
+
+function asJson(field: Json): string {
+  try {
+    return JSON.stringify(field, refuseRoundedIntegers);
+  } catch (error) {
+    if (error instanceof RangeError)
+      throw new TemplateError("BadValue", "the JSON is nested too deeply.");
+    throw error;
+  }
 }
 
 function childOf(parent: Json | undefined, step: string): Json | undefined {

@@ -16,7 +16,8 @@ export class Budget {
   spend(bytes: number): void {
     this.spent += bytes;
     if (this.spent > MAX_WORK_BYTES) {
-      const message = "the templates process over 16 MiB in all. Use large values less often.";
+      const message =
+        "the templates take too much work. Use fewer fields, or large values less often.";
       throw new TemplateError("TooLarge", message);
     }
   }

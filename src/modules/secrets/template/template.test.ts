@@ -158,6 +158,7 @@ test.each([
   ["x{a}", BYTES, /in \{a\}, the value is not UTF-8/],
   ["{a|base64decode}", "no!", /not base64/],
   ["{a|jsonfield=id}", '{"id": 9007199254740993}', /too large/],
+  ["{a|jsonfield=0}", "[".repeat(30_000) + "]".repeat(30_000), /nested too deeply/],
   ["{a|jsonfield=constructor}", "{}", /no field/],
   ["{a|constructor}", "", /no filter "constructor"/],
   ["{a|default}", "", /takes an argument/],
@@ -166,7 +167,7 @@ test.each([
   ["{a|default=http://x}", "", /needs quotes/],
   ["ab}", "", /at character 3/],
   ["{a.__class__}", "", /a.__class__/],
-])("%s of %j fails with %s", (template, a, message) => {
+])("%s fails on a value that does not suit it", (template, a, message) => {
   expect(() => format(template, { a })).toThrow(message);
 });
 

@@ -1,0 +1,145 @@
+import * as z from "zod";
+import type { Account } from "./accounts.ts";
+import { Addon, MigrationOrder, Order } from "./addon.ts";
+import { clusterVersion, PROVIDERS, REGIONS } from "./catalogue.ts";
+import { Refused } from "./reply.ts";
+
+const Variables = z.array(z.object({ name: z.string(), value: z.string() }));
+
+export interface Delays {
+  /** How long a create or a delete takes to show in the list. */
+  listLagMs: number;
+  /** How long a new add-on has no variables. */
+  setUpMs: number;
+}
+
+export interface Call {
+  readonly account: Account;
+  readonly body: unknown;
+  /** What the route's pattern captured. */
+  readonly parts: readonly string[];
+}
+
+type Route = readonly [pattern: RegExp, handle: (call: Call) => unknown];
+
+const ADDONS = "/v2/organisations/([^/]+)/addons";
+const CONFIGURATION = "/v4/addon-providers/config-provider/addons/([^/]+)/env";
+
+/** The routes of Clever Cloud's API that Chandler uses, and the add-ons behind them. */
+export class Api {
+  /** Every add-on that was ever made. */
+  readonly addons = new Map<string, Addon>();
+  readonly delays: Delays = { listLagMs: 0, setUpMs: 0 };
+
+  readonly routes: readonly Route[] = [
+    route("GET /v2/products/addonproviders", () =>
+      PROVIDERS.map(({ id, plans }) => ({ id, plans, regions: REGIONS })),
+    ),
+    route(`GET ${ADDONS}`, (call) => this.list(call)),
+    route(`POST ${ADDONS}`, (call) => this.create(call)),
+    route(`GET ${ADDONS}/([^/]+)`, (call) => this.find(call).view()),
+    route(`DELETE ${ADDONS}/([^/]+)`, (call) => this.delete(call)),
+    route(`GET ${ADDONS}/([^/]+)/env`, (call) => this.variables(this.find(call))),
+    route(`GET ${ADDONS}/([^/]+)/migrations`, (call) => this.find(call).migrations),
+    route(`POST ${ADDONS}/([^/]+)/migrations`, (call) =>
+      this.find(call).migrate(MigrationOrder.parse(call.body)),
+    ),
+    route(`GET ${CONFIGURATION}`, (call) => this.variables(this.findByRealId(call))),
+    route(`PUT ${CONFIGURATION}`, (call) => this.configure(call)),
+    route("GET /v4/addon-providers/([^/]+)", ({ parts: [id] }) => versionsOf(id)),
+    route("GET /v4/addon-providers/([^/]+)/addons/([^/]+)", (call) => this.hosted(call)),
+  ];
+
+  add(organisation: string, order: Order): Addon {
+    const addon = new Addon(organisation, order);
+    this.addons.set(addon.id, addon);
+    return addon;
+  }
+
+  private list(call: Call): object[] {
+    const organisation = organisationOf(call);
+    const asOf = Date.now() - this.delays.listLagMs;
+    return [...this.addons.values()]
+      .filter((addon) => addon.organisation === organisation)
+      .filter(({ createdAt, deletedAt = Infinity }) => createdAt <= asOf && deletedAt > asOf)
+      .map((addon) => addon.view());
+  }
+
+  private create(call: Call): object {
+    const organisation = organisationOf(call);
+    if (!call.account.canPay) throw new Refused(402, 11009, "A payment method is needed");
+    return this.add(organisation, Order.parse(call.body)).view();
+  }
+
+  private delete(call: Call): object {
+    this.find(call).deletedAt = Date.now();
+    return { id: 318, message: "The add-on has been deleted", type: "success" };
+  }
+
+  private variables({ variables, createdAt, provider }: Addon): object[] {
+    const isReady =
+      provider.id === "config-provider" || Date.now() - createdAt >= this.delays.setUpMs;
+    return Object.entries(isReady ? variables : {}).map(([name, value]) => ({ name, value }));
+  }
+
+  private configure(call: Call): object[] {
+    const addon = this.findByRealId(call);
+    addon.variables = Object.fromEntries(
+      Variables.parse(call.body).map(({ name, value }) => [name, value]),
+    );
+    return this.variables(addon);
+  }
+
+  private hosted(call: Call): object {
+    const addon = this.findByRealId(call);
+    const { hosted } = addon.provider;
+    if (hosted !== call.parts[0]) throw notFound();
+    const origin = `https://${addon.realId.slice(-12)}.simulated.test`;
+    return {
+      addonId: addon.id,
+      accessUrl: hosted === "addon-keycloak" ? `${origin}/admin` : origin,
+      ...(/keycloak|otoroshi/.test(hosted ?? "") && {
+        initialCredentials: { user: "admin", password: addon.password },
+      }),
+      ...(hosted === "addon-otoroshi" && { api: { url: `${origin}/api` } }),
+    };
+  }
+
+  private find(call: Call): Addon {
+    const organisation = organisationOf(call);
+    const addon = this.addons.get(call.parts[1] ?? "");
+    if (!addon || addon.deletedAt) throw notFound();
+    if (addon.organisation !== organisation)
+      throw new Refused(403, 10300, "This add-on is not yours");
+    return addon;
+  }
+
+  private findByRealId({ account, parts }: Call): Addon {
+    const addon = [...this.addons.values()].find(({ realId }) => realId === parts.at(-1));
+    return this.find({ account, body: undefined, parts: [account.organisation, addon?.id ?? ""] });
+  }
+}
+
+function route(pattern: string, handle: Route[1]): Route {
+  return [new RegExp(`^${pattern}$`), handle];
+}
+
+function organisationOf({ account, parts: [organisation] }: Call): string {
+  if (organisation !== account.organisation)
+    throw new Refused(403, 6201, "You are not a member of this organisation");
+  return organisation;
+}
+
+function versionsOf(id: string | undefined): object {
+  const provider = PROVIDERS.find((candidate) => candidate.id === id);
+  if (!provider?.versions) throw notFound();
+  return {
+    providerId: id,
+    clusters: ["par", "mtl"].map((zone) => ({ id: zone, zone, version: clusterVersion(provider) })),
+    dedicated: Object.fromEntries(provider.versions.map((version) => [version, { features: [] }])),
+  };
+}
+
+function notFound(): Refused {
+  return new Refused(404, 11001, "The add-on does not exist");
+}

@@ -1,0 +1,147 @@
+import { quote } from "../../formats/messages.ts";
+import { UserError } from "../../formats/user-error.ts";
+import { Secret } from "../../kube/builtin.ts";
+import { HttpClient } from "../../net/http.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import type { Draft } from "../../runtime/draft.ts";
+import { SEND_ONLY_TO } from "../../runtime/grants.ts";
+import type { Setup } from "../../runtime/module.ts";
+import type { Context } from "../../runtime/reconciler.ts";
+import { Caller, defaultEndpoint } from "./api/caller.ts";
+import { Organisation } from "./api/organisation.ts";
+import type { Credentials } from "./config/credentials.ts";
+import { overrideCredentials } from "./config/override.ts";
+import { loadConfig, NAMES } from "./config/search.ts";
+import { WatchedConfig } from "./config/watched.ts";
+import type { AddonSpec, AddonStatus } from "./kinds.ts";
+import { CLEVER_SETTINGS, isAllowed } from "./settings.ts";
+
+/** The finalizer on a namespace's own credentials, while add-ons there may need them. */
+export const IN_USE = "chandler.dev/clever-cloud-credentials";
+
+const TIMEOUT_MS = 30_000;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
+
+export interface Access {
+  readonly api: Organisation;
+  /** The namespace's own credentials. Undefined when they are the operator's. */
+  readonly override: Secret | undefined;
+}
+
+interface Account {
+  readonly caller: Caller;
+  readonly organisations: Map<string, Organisation>;
+}
+
+/** Chooses the credentials for an object, and shares what is known among those with the same. */
+export class Accounts {
+  private readonly config: WatchedConfig;
+  private readonly allow: readonly string[];
+  private readonly http: HttpClient;
+  /** By the configuration or the Secret that they came from, so each goes when that is replaced. */
+  private readonly accounts = new WeakMap<object, Account & { readonly endpoint?: string }>();
+
+  constructor(private readonly setup: Setup) {
+    const { settings, env, log } = setup;
+    const file = settings.get(CLEVER_SETTINGS.config) ?? settings.file;
+    this.config = new WatchedConfig(() => loadConfig(env, file), log);
+    this.allow = settings.get(CLEVER_SETTINGS.allow);
+    this.http = new HttpClient({ env, timeoutMs: TIMEOUT_MS, maxBytes: MAX_REPLY_BYTES });
+  }
+
+  async accessFor(
+    draft: Draft<AddonSpec, AddonStatus>,
+    context: Context<unknown>,
+  ): Promise<Access> {
+    const { namespace } = draft.metadata;
+    const id = organisationOf(draft);
+    context.follow(this.config);
+    const config = await this.config.current();
+    if ("fault" in config) {
+      const message = "The operator's Clever Cloud configuration cannot be read. Its log says why.";
+      throw stalled("InvalidCredentials", message);
+    }
+
+    const override = await findOverride(namespace, context);
+    if (override) {
+      const credentials = await readOverride(override, config.endpoint);
+      const words = `the credentials in the Secret ${override.metadata.name}`;
+      return {
+        override,
+        api: this.organisation(override, credentials, config.endpoint, words, id),
+      };
+    }
+
+    const ownSecret = `a Secret named ${NAMES[1]} with the key "config"`;
+    if (!config.credentials) {
+      const cure = `Set CLEVER_OPERATOR_API_TOKEN and _SECRET on the operator, or give this namespace ${ownSecret}.`;
+      throw stalled("NoCredentials", `There are no Clever Cloud credentials. ${cure}`);
+    }
+    if (!isAllowed(this.allow, namespace, id)) {
+      const cause = `Namespace ${namespace} may not use the operator's credentials for ${id}.`;
+      const cure = `Add ${namespace}=${id} to the operator's --clever-cloud-allow, or give it ${ownSecret}.`;
+      throw stalled("NotAllowed", `${cause} ${cure}`);
+    }
+    const words = "the operator's credentials";
+    return {
+      override,
+      api: this.organisation(config, config.credentials, config.endpoint, words, id),
+    };
+  }
+
+  private organisation(
+    source: object,
+    credentials: Credentials,
+    endpoint: string | undefined,
+    words: string,
+    id: string,
+  ): Organisation {
+    let account = this.accounts.get(source);
+    if (!account || account.endpoint !== endpoint) {
+      const { observations } = this.setup.metrics;
+      const caller = new Caller({
+        http: this.http,
+        credentials,
+        endpoint,
+        account: words,
+        observe: (exchange) => observations.emit("remoteRequest", exchange),
+      });
+      account = { caller, endpoint, organisations: new Map() };
+      this.accounts.set(source, account);
+    }
+    const organisation = account.organisations.get(id) ?? new Organisation(account.caller, id);
+    account.organisations.set(id, organisation);
+    return organisation;
+  }
+}
+
+/** Once something may exist, the status says where, whatever the spec has become. */
+function organisationOf({ spec, status }: Draft<AddonSpec, AddonStatus>): string {
+  const id = status.organisation ?? spec.organisation.trim();
+  if (/^(orga|user)_[-\w]+$/.test(id)) return id;
+  const cure = "Write orga_<uuid> or user_<uuid>, as the console shows it.";
+  throw stalled("InvalidSpec", `spec.organisation ${quote(id)} is not an id. ${cure}`);
+}
+
+async function findOverride(
+  namespace: string,
+  context: Context<unknown>,
+): Promise<Secret | undefined> {
+  for (const name of NAMES.toReversed()) {
+    const secret = await context.get(Secret, { namespace, name });
+    if (secret) return secret;
+  }
+  return undefined;
+}
+
+async function readOverride(secret: Secret, endpoint: string | undefined): Promise<Credentials> {
+  const credentials = await overrideCredentials(secret).catch((error: unknown) => {
+    throw error instanceof UserError ? stalled("InvalidCredentials", error.message) : error;
+  });
+  const pinned = secret.metadata.annotations[SEND_ONLY_TO]?.trim();
+  const { origin } = new URL(endpoint ?? defaultEndpoint(credentials));
+  if (pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin))
+    return credentials;
+  const message = `The Secret ${secret.metadata.name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
+  throw stalled("InvalidCredentials", message);
+}

@@ -1,0 +1,112 @@
+import type * as z from "zod";
+import { tryParseJson } from "../../../formats/json.ts";
+import { type HttpClient, type HttpReply, type HttpRequest, NoReply } from "../../../net/http.ts";
+import type { HttpExchange } from "../../../runtime/metrics.ts";
+import type { Credentials } from "../config/credentials.ts";
+import { CleverError, errorFor } from "./errors.ts";
+import { authorization } from "./oauth.ts";
+
+const OAUTH_ENDPOINT = "https://api.clever-cloud.com";
+const BEARER_ENDPOINT = "https://api-bridge.clever-cloud.com";
+const DEFAULT_PAUSE_MS = 2000;
+const MAX_PAUSE_MS = 15 * 60_000;
+
+export interface CallerOptions {
+  readonly http: HttpClient;
+  readonly credentials: Credentials;
+  readonly endpoint: string | undefined;
+  /** Whose credentials these are, in words for a message. */
+  readonly account: string;
+  observe(exchange: HttpExchange): void;
+}
+
+export interface Call<T> {
+  readonly what: string;
+  readonly method: HttpRequest["method"];
+  readonly path: string;
+  readonly reply: z.ZodType<T>;
+  readonly body?: unknown;
+  /** The request or its reply has secret values, which the words of an error might quote. */
+  readonly confidential?: boolean;
+  readonly guard?: () => void;
+}
+
+/** Signed JSON requests with one set of credentials. Every failure is a CleverError. */
+export class Caller {
+  /** After a rate limit, nobody asks until it is over. */
+  private pause: { readonly until: number; readonly error: CleverError } | undefined;
+
+  constructor(private readonly options: CallerOptions) {}
+
+  async call<T>(call: Call<T>): Promise<T> {
+    const pausedMs = (this.pause?.until ?? 0) - performance.now();
+    if (this.pause && pausedMs > 0) {
+      const { state, reason } = this.pause.error;
+      const message = `Cannot ${call.what} yet: Clever Cloud is limiting requests, so they are being slowed.`;
+      throw new CleverError({ state, reason, message, retryAfterMs: pausedMs }, true);
+    }
+
+    const reply = await this.send(call);
+    const isSuccess = reply.status >= 200 && reply.status < 300;
+    const json = reply.body.length === 0 ? null : tryParseJson(reply.body.toString());
+    const parsed = isSuccess && json !== undefined ? call.reply.safeParse(json) : undefined;
+    if (parsed?.success) return parsed.data;
+
+    const { account } = this.options;
+    const redact = (words: string): string =>
+      call.confidential ? "" : this.withoutCredentials(words);
+    const error = errorFor(reply, { what: call.what, account, redact });
+    if (error.reason === "RateLimited") {
+      const waitMs = Math.min(error.retryAfterMs ?? DEFAULT_PAUSE_MS, MAX_PAUSE_MS);
+      this.pause = { until: performance.now() + waitMs, error };
+    }
+    throw error;
+  }
+
+  private async send<T>({ what, method, path, body, guard }: Call<T>): Promise<HttpReply> {
+    const { http, credentials, endpoint, observe } = this.options;
+    const url = new URL((endpoint ?? defaultEndpoint(credentials)) + path);
+    const startedAt = performance.now();
+    let code = "<error>";
+    try {
+      const reply = await http.send({
+        method,
+        url,
+        guard,
+        headers: {
+          accept: "application/json",
+          ...(body !== undefined && { "content-type": "application/json" }),
+        },
+        authorization: (target) => authorization(credentials, method, target),
+        body: JSON.stringify(body),
+      });
+      code = String(reply.status);
+      return reply;
+    } catch (error) {
+      if (!(error instanceof NoReply)) throw error;
+      const message = `Cannot ${what}: ${url.host} did not answer (${error.message}). It will be tried again.`;
+      throw new CleverError(
+        { state: "failing", reason: "Unreachable", message },
+        !error.mayHaveArrived,
+      );
+    } finally {
+      const route = url.pathname.replace(/\/[a-z]+_[^/]+/g, "/{id}");
+      observe({
+        peer: "clevercloud",
+        route,
+        method,
+        code,
+        seconds: (performance.now() - startedAt) / 1000,
+      });
+    }
+  }
+
+  private withoutCredentials(words: string): string {
+    const secrets: string[] = Object.values(this.options.credentials);
+    return secrets.reduce((text, secret) => text.replaceAll(secret, "…"), words);
+  }
+}
+
+export function defaultEndpoint(credentials: Credentials): string {
+  return "bearer" in credentials ? BEARER_ENDPOINT : OAUTH_ENDPOINT;
+}

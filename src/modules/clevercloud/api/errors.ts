@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { tryParseJson } from "../../../formats/json.ts";
+import { printable, truncate } from "../../../formats/messages.ts";
+import { retryAfterMs } from "../../../net/backoff.ts";
+import type { HttpReply } from "../../../net/http.ts";
+import { NotReady } from "../../../runtime/conditions.ts";
+
+/** Clever Cloud did not do what was asked, or it is not known whether it did. */
+export class CleverError extends NotReady {
+  constructor(
+    problem: Pick<NotReady, "state" | "reason" | "message" | "retryAfterMs">,
+    /** It is certain that the request changed nothing. */
+    readonly isRefusal: boolean,
+  ) {
+    super(problem.state, problem.reason, problem.message, problem.retryAfterMs);
+  }
+}
+
+const ErrorBody = z.union([
+  z.object({ id: z.number(), message: z.string() }),
+  z
+    .object({ code: z.string(), error: z.string() })
+    .transform(({ error }) => ({ id: 0, message: error })),
+]);
+
+const BAD_BEARER = 1504;
+const RATE_LIMITED = 403;
+
+export interface Attempt {
+  /** What was tried, as in "Cannot list add-ons". */
+  readonly what: string;
+  /** Whose credentials were used. */
+  readonly account: string;
+  /** Takes anything secret out of the service's own words. */
+  redact(words: string): string;
+}
+
+export function errorFor(reply: HttpReply, { what, account, redact }: Attempt): CleverError {
+  const { status, headers } = reply;
+  const body = ErrorBody.safeParse(tryParseJson(reply.body.toString())).data;
+  const words = body ? printable(truncate(redact(body.message), 300)) : "";
+  const said = `Cannot ${what}: Clever Cloud answered ${status}${words ? ` (${words})` : ""}.`;
+  const retryAfter = retryAfterMs(headers["retry-after"]);
+
+  const passing = (reason: string, more: string, isRefusal: boolean): CleverError =>
+    new CleverError(
+      { state: "failing", reason, message: `${said} ${more}`, retryAfterMs: retryAfter },
+      isRefusal,
+    );
+  const lasting = (reason: string, cure: string): CleverError =>
+    new CleverError({ state: "stalled", reason, message: `${said} ${cure}` }, true);
+
+  if (status === 429 || (status === 403 && body?.id === RATE_LIMITED)) {
+    return passing("RateLimited", "It is limiting requests, so they are being slowed.", true);
+  }
+  if (status === 401 || (status === 403 && body?.id === BAD_BEARER)) {
+    return lasting(
+      "Unauthorized",
+      `It rejects ${account}. Renew them, and check the host's clock.`,
+    );
+  }
+  if (status >= 500) return passing("ServiceUnavailable", "It will be tried again.", false);
+  if (status === 402)
+    return lasting("PaymentRequired", "Give the organisation a default payment method.");
+  // A page from a proxy or a router says nothing of the add-on, least of all that it is gone.
+  if (!body || status < 400 || status === 408) {
+    const type = printable(truncate(headers["content-type"] ?? "no content type", 60));
+    return passing(
+      "UnexpectedReply",
+      `That is not its API's answer (${type}). Check the endpoint and any proxy.`,
+      false,
+    );
+  }
+  if (status === 403)
+    return lasting("Forbidden", `Check spec.organisation, and that ${account} may manage it.`);
+  if (status === 404) return passing("NotFound", "Check spec.organisation.", true);
+  return passing("Rejected", "Check the spec. It will be tried again.", true);
+}

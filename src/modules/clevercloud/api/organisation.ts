@@ -1,0 +1,170 @@
+import * as z from "zod";
+import type { StringMap } from "../../../formats/json.ts";
+import { SharedRead } from "../../../net/shared-read.ts";
+import type { Hosted } from "../products.ts";
+import type { Call, Caller } from "./caller.ts";
+import { CleverError } from "./errors.ts";
+import {
+  Addon,
+  HostedDetail,
+  Id,
+  ListedAddon,
+  Migration,
+  Provider,
+  Variables,
+  Versions,
+} from "./replies.ts";
+
+/** How long our own creates and deletes are remembered, for the sake of a list that lags. */
+const RECENT_MS = 10 * 60_000;
+
+export interface Order {
+  readonly name: string;
+  readonly providerId: string;
+  /** The plan's id. */
+  readonly plan: string;
+  readonly region: string;
+  readonly options: StringMap;
+}
+
+export interface MigrationOrder {
+  readonly planId: string;
+  readonly region: string;
+  readonly version: string;
+}
+
+type Guard = () => void;
+
+/** Clever Cloud's API for one organisation. Its lists are shared by all the objects that use it. */
+export class Organisation {
+  readonly catalogue: SharedRead<Provider[]>;
+  private readonly base: string;
+  private readonly listing: SharedRead<ListedAddon[]>;
+  private readonly versionsOf = new Map<string, SharedRead<Versions>>();
+  /** Add-ons that were created here, or with no add-on, deleted. */
+  private readonly recent = new Map<string, ListedAddon | undefined>();
+
+  constructor(
+    private readonly caller: Caller,
+    readonly id: string,
+  ) {
+    this.base = `/v2/organisations/${Id.parse(id)}/addons`;
+    this.listing = new SharedRead(() => this.read("list add-ons", this.base, z.array(ListedAddon)));
+    this.catalogue = new SharedRead(() =>
+      this.read(
+        "read the catalogue",
+        `/v2/products/addonproviders?orgaId=${id}`,
+        z.array(Provider),
+      ),
+    );
+  }
+
+  /** The add-ons that pass a test, oldest first, from a list that is no older than `since`. */
+  async addons(since: number, test: (name: string) => boolean): Promise<string[]> {
+    const listed = (await this.listing.since(since)).filter(({ id }) => !this.recent.has(id));
+    return [...listed, ...this.recent.values()]
+      .flatMap((addon) => (addon && test(addon.name ?? "") ? [addon] : []))
+      .sort((a, b) => (a.creationDate ?? 0) - (b.creationDate ?? 0))
+      .map(({ id }) => id);
+  }
+
+  /** Undefined only if the API itself says that there is no such add-on. */
+  addon(id: string): Promise<Addon | undefined> {
+    return unlessAbsent(this.read(`read the add-on ${id}`, this.pathOf(id), Addon));
+  }
+
+  async create(order: Order, guard: Guard): Promise<Addon> {
+    const call = { what: "create the add-on", path: this.base, body: order, reply: Addon, guard };
+    const addon = await this.caller.call({ ...call, method: "POST" });
+    this.remember(addon.id, ListedAddon.parse(addon));
+    return addon;
+  }
+
+  async delete(id: string, guard: Guard): Promise<void> {
+    const call = {
+      what: `delete the add-on ${id}`,
+      path: this.pathOf(id),
+      reply: z.unknown(),
+      guard,
+    };
+    await unlessAbsent(this.caller.call({ ...call, method: "DELETE" }));
+    this.remember(id, undefined);
+  }
+
+  /** Undefined, like nothing, is what an add-on that is still being set up may answer. */
+  variables(id: string): Promise<StringMap | undefined> {
+    return unlessAbsent(
+      this.read("read the add-on's variables", `${this.pathOf(id)}/env`, Variables),
+    );
+  }
+
+  configuration({ realId }: Addon): Promise<StringMap> {
+    return this.caller.call({
+      ...configurationCall(realId),
+      what: "read the variables",
+      method: "GET",
+    });
+  }
+
+  /** This restarts the applications that are linked to the add-on. */
+  async configure({ realId }: Addon, variables: StringMap, guard: Guard): Promise<void> {
+    const body = Object.entries(variables).map(([name, value]) => ({ name, value }));
+    const call = { ...configurationCall(realId), reply: z.unknown(), body, guard };
+    await this.caller.call({ ...call, what: "set the variables", method: "PUT" });
+  }
+
+  hosted(provider: string, { realId }: Addon): Promise<Hosted | undefined> {
+    const path = `/v4/addon-providers/${provider}/addons/${realId}`;
+    return unlessAbsent(this.read("read the add-on's details", path, HostedDetail));
+  }
+
+  versions(provider: string, since: number): Promise<Versions> {
+    const read = (): Promise<Versions> =>
+      this.read("list versions", `/v4/addon-providers/${provider}`, Versions);
+    const versions = this.versionsOf.get(provider) ?? new SharedRead(read);
+    this.versionsOf.set(provider, versions);
+    return versions.since(since);
+  }
+
+  /** Oldest first. */
+  async migrations(id: string): Promise<Migration[]> {
+    const list = await this.read(
+      "list migrations",
+      `${this.pathOf(id)}/migrations`,
+      z.array(Migration),
+    );
+    return list.sort((a, b) => a.requestDate.getTime() - b.requestDate.getTime());
+  }
+
+  migrate(id: string, order: MigrationOrder, guard: Guard): Promise<Migration> {
+    const call = { path: `${this.pathOf(id)}/migrations`, body: order, reply: Migration, guard };
+    return this.caller.call({ ...call, what: "start the migration", method: "POST" });
+  }
+
+  private read<T>(what: string, path: string, reply: z.ZodType<T>): Promise<T> {
+    return this.caller.call({ what, method: "GET", path, reply });
+  }
+
+  private pathOf(id: string): string {
+    return `${this.base}/${Id.parse(id)}`;
+  }
+
+  private remember(id: string, addon: ListedAddon | undefined): void {
+    this.recent.set(id, addon);
+    setTimeout(() => this.recent.get(id) === addon && this.recent.delete(id), RECENT_MS).unref();
+  }
+}
+
+function configurationCall(
+  realId: string,
+): Pick<Call<StringMap>, "path" | "reply" | "confidential"> {
+  const path = `/v4/addon-providers/config-provider/addons/${realId}/env`;
+  return { path, reply: Variables, confidential: true };
+}
+
+function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (error instanceof CleverError && error.reason === "NotFound") return undefined;
+    throw error;
+  });
+}

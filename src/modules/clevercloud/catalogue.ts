@@ -1,0 +1,101 @@
+import { quote, suggestion } from "../../formats/messages.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import type { Organisation } from "./api/organisation.ts";
+import type { Plan, Provider, Versions } from "./api/replies.ts";
+import type { AddonSpec } from "./kinds.ts";
+import type { Product } from "./products.ts";
+
+const MAX_AGE_MS = 10 * 60_000;
+
+/** A spec in the catalogue's own terms. */
+export interface Choice {
+  readonly planId: string;
+  readonly region: string;
+  readonly version: string | undefined;
+}
+
+/** Checks a spec against what is on sale. A wrong value stalls with the valid choices. */
+export async function choose(
+  product: Product,
+  spec: AddonSpec,
+  api: Organisation,
+  mustBeFresh: boolean,
+): Promise<Choice> {
+  const since = performance.now() - (mustBeFresh ? 0 : MAX_AGE_MS);
+  const provider = (await api.catalogue.since(since)).find(({ id }) => id === product.provider);
+  const wanted = (spec.instance?.plan ?? product.plan ?? "").trim();
+  const plan = choosePlan(wanted, provider);
+  const region = chooseRegion(
+    spec.instance?.region ?? "par",
+    plan?.zones ?? provider?.regions ?? [],
+  );
+
+  const digits = spec.options?.version;
+  const offered =
+    digits === undefined
+      ? []
+      : versionsFor(plan, region, await api.versions(product.provider, since));
+  const version = digits === undefined ? undefined : chooseVersion(digits, offered);
+  return { planId: plan?.id ?? wanted, region, version };
+}
+
+export function isPlan({ slug, name, id }: Plan, wanted: string): boolean {
+  return [slug, name, id].some((label) => label.toLowerCase() === wanted.trim().toLowerCase());
+}
+
+/** A spec gives `84` for 8.4, and a running database may say 8.4.3. */
+export function isVersion(dotted: string, digits: number): boolean {
+  const parts = dotted.split(/\D+/).filter(Boolean);
+  return parts.some((_, index) => parts.slice(0, index + 1).join("") === String(digits));
+}
+
+/** Undefined for an id that the catalogue lacks: private plans are ordered that way. */
+function choosePlan(wanted: string, provider: Provider | undefined): Plan | undefined {
+  const plans = provider?.plans ?? [];
+  const plan = plans.find((candidate) => isPlan(candidate, wanted));
+  if (plan || wanted.startsWith("plan_")) return plan;
+  throw invalid(
+    "Plan",
+    "spec.instance.plan",
+    wanted,
+    plans.map(({ slug }) => slug.toLowerCase()),
+  );
+}
+
+function chooseRegion(wanted: string, zones: readonly string[]): string {
+  const region = wanted.trim().toLowerCase();
+  if (zones.length === 0 || zones.includes(region)) return region;
+  throw invalid("Region", "spec.instance.region", wanted, zones);
+}
+
+/** The shared `dev` plans run on a cluster, and have its version. */
+function versionsFor(
+  plan: Plan | undefined,
+  region: string,
+  { clusters, dedicated }: Versions,
+): string[] {
+  if (plan?.slug.toLowerCase() !== "dev") return Object.keys(dedicated);
+  return clusters.filter(({ zone }) => zone === region).map(({ version }) => version);
+}
+
+function chooseVersion(digits: number, offered: readonly string[]): string {
+  const undotted = (version: string): string => version.replaceAll(".", "");
+  const version =
+    offered.find((candidate) => undotted(candidate) === String(digits)) ??
+    offered.find((candidate) => isVersion(candidate, digits));
+  if (version) return version;
+  const choices = offered.map((text) =>
+    text.includes(".") ? `${undotted(text)} (${text})` : text,
+  );
+  throw invalid("Version", "spec.options.version", String(digits), choices);
+}
+
+function invalid(what: string, field: string, wanted: string, choices: readonly string[]): Error {
+  const sorted = [...new Set(choices)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const cure =
+    sorted.length > 0 ? `The choices are ${sorted.join(", ")}.` : "The catalogue offers none.";
+  return stalled(
+    `Invalid${what}`,
+    `${field} ${quote(wanted)} is not on offer.${suggestion(wanted, sorted)} ${cure}`,
+  );
+}

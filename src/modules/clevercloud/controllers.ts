@@ -1,0 +1,42 @@
+import { type ControllerFactory, controllerFor } from "../../runtime/controller.ts";
+import { SecretReleaser } from "../../runtime/held-secret.ts";
+import { managedController } from "../../runtime/managed/controller.ts";
+import { policyFrom } from "../../runtime/managed/settings.ts";
+import type { Setup } from "../../runtime/module.ts";
+import { Accounts, IN_USE } from "./accounts.ts";
+import { AddonRemote } from "./addon.ts";
+import { kindFor } from "./kinds.ts";
+import { PRODUCTS } from "./products.ts";
+
+export function controllersFor(setup: Setup): ControllerFactory[] {
+  const policy = policyFrom(setup.settings);
+  const accounts = new Accounts(setup);
+  const kinds = PRODUCTS.map((product) => ({
+    product,
+    kind: kindFor(product),
+    finalizer: product.finalizer,
+  }));
+
+  const addons = kinds.map(({ product, kind, finalizer }) =>
+    managedController(
+      {
+        kind,
+        finalizer,
+        noun: "add-on",
+        idOf: (status) => status.addon || undefined,
+        setId: (status, id) => {
+          status.addon = id;
+        },
+        async connect(draft, context) {
+          const access = await accounts.accessFor(draft, context);
+          return new AddonRemote({ product, draft, context, policy, ...access });
+        },
+      },
+      policy,
+    ),
+  );
+  return [
+    ...addons,
+    controllerFor(() => new SecretReleaser("clevercloud-credentials", IN_USE, kinds)),
+  ];
+}

@@ -1,0 +1,22 @@
+import { Namespace, Secret } from "../../kube/builtin.ts";
+import type { Module, Permission } from "../../runtime/module.ts";
+import { PRODUCTS } from "./products.ts";
+import { CLEVER_SETTINGS } from "./settings.ts";
+
+/** Clever Cloud add-ons, under clever-kubernetes-operator's own kinds. */
+export const cleverCloud: Module = {
+  name: "clevercloud",
+  permissions: [
+    { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
+    // To tell whether a Secret with credentials is going together with its namespace.
+    { resource: Namespace, verbs: ["get"] },
+    ...PRODUCTS.flatMap((resource): Permission[] => [
+      { resource, verbs: ["list", "watch", "patch"] },
+      { resource, subresource: "status", verbs: ["patch"] },
+    ]),
+  ],
+  settings: Object.values(CLEVER_SETTINGS),
+  fileSections: ["api", "operator"],
+  kinds: async () => PRODUCTS.map((await import("./kinds.ts")).kindFor),
+  controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
+};

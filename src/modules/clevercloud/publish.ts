@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from "node:util";
+import { own, type StringMap } from "../../formats/json.ts";
+import { failing } from "../../runtime/conditions.ts";
+import { OwnedSecret } from "../../runtime/owned-secret.ts";
+import type { Addon } from "./api/replies.ts";
+import { configuredVariables } from "./variables.ts";
+import type { Visit } from "./visit.ts";
+
+function secretNameOf({ draft }: Visit): string {
+  return draft.spec.secretName ?? `${draft.metadata.name}-secrets`;
+}
+
+export function secretOf(visit: Visit): OwnedSecret {
+  return new OwnedSecret(visit.draft, secretNameOf(visit), visit.context);
+}
+
+/** Brings the Secret, and the fields of the status that come from it, up to date. */
+export async function publish(visit: Visit, addon: Addon): Promise<void> {
+  if (visit.product.shape === "config") await publishConfiguration(visit, addon);
+  else await publishVariables(visit, addon);
+  visit.draft.status.secretName = secretNameOf(visit);
+}
+
+/** A ConfigProvider's variables go the other way: from the spec to Clever Cloud. */
+async function publishConfiguration(visit: Visit, addon: Addon): Promise<void> {
+  const { api, draft, context } = visit;
+  const wanted = await configuredVariables(draft.spec, draft.metadata.namespace, context);
+  if (!isDeepStrictEqual(await api.configuration(addon), wanted)) {
+    await api.configure(addon, wanted, () => context.assertLeading());
+    context.log.info({ id: addon.id }, "Set the add-on's variables");
+  }
+  await secretOf(visit).mirror(wanted);
+}
+
+async function publishVariables(visit: Visit, addon: Addon): Promise<void> {
+  const { product, draft } = visit;
+  const variables = await readVariables(visit, addon);
+  const { url, admin_url: adminUrl } = product.urls ?? {};
+  if (!Object.values(variables).some(Boolean) || (url && !variables[url] && !draft.status.url)) {
+    const cause = `The add-on ${addon.id} has not given its variables, as when it is still being set up.`;
+    throw failing("NoVariables", `${cause} The Secret is left as it is until it does.`);
+  }
+  await secretOf(visit).update(variables);
+
+  const valueAt = (key: string | undefined): string | undefined => key && own(variables, key);
+  const { status } = draft;
+  status.url = valueAt(url) || status.url;
+  status.admin_url = valueAt(adminUrl) || status.admin_url;
+  status.version = valueAt(product.versionKey) || status.version;
+}
+
+async function readVariables({ product, api }: Visit, addon: Addon): Promise<StringMap> {
+  const variables = (await api.variables(addon.id)) ?? {};
+  const lacking = Object.entries(product.hosted?.variables ?? {}).filter(
+    ([key]) => !variables[key],
+  );
+  const detail =
+    product.hosted && lacking.length > 0 && (await api.hosted(product.hosted.provider, addon));
+  if (!detail) return variables;
+
+  const filled = lacking.map(([key, pick]) => [key, pick(detail)]).filter(([, value]) => value);
+  return { ...variables, ...Object.fromEntries(filled) };
+}

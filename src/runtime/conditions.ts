@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { truncate } from "../formats/messages.ts";
+
+export const Condition = z.object({
+  type: z.string(),
+  status: z.enum(["True", "False", "Unknown"]),
+  reason: z.string(),
+  message: z.string(),
+  observedGeneration: z.int().optional(),
+  lastTransitionTime: z.string().meta({ format: "date-time" }),
+});
+export type Condition = z.infer<typeof Condition>;
+
+export interface Explanation {
+  /** CamelCase. */
+  readonly reason: string;
+  /** The cause and what to do next. It must not vary from pass to pass, as by holding a time. */
+  readonly message: string;
+}
+
+/** Why an object is not ready. A reconciler throws one, and the runtime does the rest. */
+export class NotReady extends Error implements Explanation {
+  constructor(
+    readonly state: "waiting" | "failing" | "stalled",
+    readonly reason: string,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** All is well, and will take a while. With no delay, only a change to what was read wakes it. */
+export function waiting(reason: string, message: string, retryAfterMs?: number): NotReady {
+  return new NotReady("waiting", reason, message, retryAfterMs);
+}
+
+/** A fault that may pass by itself. It is retried with back-off, no sooner than the given delay. */
+export function failing(reason: string, message: string, retryAfterMs?: number): NotReady {
+  return new NotReady("failing", reason, message, retryAfterMs);
+}
+
+/** Somebody has to act. It is tried again on any change, and at the next periodic check. */
+export function stalled(reason: string, message: string): NotReady {
+  return new NotReady("stalled", reason, message);
+}
+
+/** The conditions with one of them set, or without an explanation, removed. */
+export function withCondition(
+  conditions: readonly Condition[],
+  type: string,
+  value: (Explanation & Pick<Condition, "status" | "observedGeneration">) | undefined,
+): Condition[] {
+  if (!value) return conditions.filter((condition) => condition.type !== type);
+
+  const before = conditions.find((condition) => condition.type === type);
+  const now = new Date().toISOString().replace(/\.\d+/, "");
+  const after: Condition = {
+    type,
+    status: value.status,
+    reason: value.reason,
+    message: truncate(value.message, 8000),
+    observedGeneration: value.observedGeneration,
+    lastTransitionTime: before?.status === value.status ? before.lastTransitionTime : now,
+  };
+  return before ? conditions.map((old) => (old === before ? after : old)) : [...conditions, after];
+}

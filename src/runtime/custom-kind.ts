@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { isJsonObject, type JsonObject } from "../formats/json.ts";
+import type { Kind, Resource } from "../kube/kind.ts";
+import { type KubeObject, Metadata } from "../kube/object.ts";
+import { Condition } from "./conditions.ts";
+
+/** As stored. Its parts are parsed in its own reconcile, so that one bad object fails alone. */
+export interface CustomObject extends KubeObject {
+  readonly spec: JsonObject;
+  readonly status: JsonObject;
+}
+
+export interface Column {
+  readonly name: string;
+  readonly type: "string" | "integer" | "boolean" | "date";
+  readonly jsonPath: string;
+  /** Above 0, shown only by `-o wide`. */
+  readonly priority?: number;
+}
+
+export interface KindDefinition<Spec, Status> extends Resource {
+  readonly description: string;
+  readonly shortNames: readonly string[];
+  readonly columns: readonly Column[];
+  readonly spec: z.ZodType<Spec>;
+  readonly status: z.ZodType<Status>;
+  /** CEL rules on the whole object. */
+  readonly rules?: readonly { readonly rule: string; readonly message: string }[];
+}
+
+/** The one description of a kind, from which its types, its CRD and its reference page come. */
+export type CustomKind<Spec = unknown, Status = unknown> = KindDefinition<Spec, Status> &
+  Kind<CustomObject>;
+
+export function defineKind<Spec, Status>(
+  definition: KindDefinition<Spec, Status>,
+): CustomKind<Spec, Status> {
+  const part = z
+    .custom<JsonObject>(isJsonObject)
+    .nullish()
+    .transform((value) => value ?? {});
+  return { ...definition, schema: z.object({ metadata: Metadata, spec: part, status: part }) };
+}
+
+export const CommonSpec = z.object({
+  suspend: z.boolean().optional().describe("Do nothing, not even delete, until this is unset."),
+});
+export type CommonSpec = z.infer<typeof CommonSpec>;
+
+export const CommonStatus = z.object({
+  observedGeneration: z.int().optional().describe("The generation that this status is about."),
+  conditions: z
+    .array(Condition)
+    .meta({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] })
+    .optional()
+    .describe("Ready is always present. The others are present only while they are true."),
+  lastHandledReconcileAt: z
+    .string()
+    .optional()
+    .describe("The last value of the annotation chandler.dev/reconcile-at that was acted on."),
+});
+export type CommonStatus = z.infer<typeof CommonStatus>;

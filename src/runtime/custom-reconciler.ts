@@ -1,0 +1,101 @@
+import { messageOf } from "../formats/messages.ts";
+import { jittered } from "../net/backoff.ts";
+import { type Explanation, failing, NotReady, waiting } from "./conditions.ts";
+import { isOvertaken } from "./controller.ts";
+import type { CommonSpec, CommonStatus, CustomKind, CustomObject } from "./custom-kind.ts";
+import { Draft, RECONCILE_AT } from "./draft.ts";
+import type { Context, Outcome, Reconciler } from "./reconciler.ts";
+
+/** What a custom kind does. Either step throws NotReady to say why it could not finish. */
+export interface Behaviour<Spec, Status extends CommonStatus, Memory> {
+  readonly kind: CustomKind<Spec, Status>;
+  /** `apply` adds it before it makes anything. It is removed here, once `cleanUp` has finished. */
+  readonly finalizer: string;
+  /** How often an object is looked at when nothing in the cluster has changed. */
+  readonly recheckMs: number;
+  newMemory(): Memory;
+  /** Returns the Ready condition's words. */
+  apply(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<Explanation>;
+  cleanUp(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<void>;
+}
+
+const SUSPENDED: Explanation = {
+  reason: "Suspended",
+  message: "Nothing is done, and nothing deleted, until spec.suspend is unset.",
+};
+
+/** The preamble that every custom kind shares: suspend, deletion, conditions and the status write. */
+export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStatus, Memory>
+  implements Reconciler<CustomObject, Memory>
+{
+  readonly name: string;
+  readonly kind: CustomKind<Spec, Status>;
+  readonly workers = 8;
+  /** Slower than for the API server, since a remote service may ration requests. */
+  readonly retry = { firstMs: 1000, maxMs: 60_000 };
+
+  constructor(private readonly behaviour: Behaviour<Spec, Status, Memory>) {
+    this.kind = behaviour.kind;
+    this.name = behaviour.kind.kind.toLowerCase();
+  }
+
+  selects(): boolean {
+    return true;
+  }
+
+  newMemory(): Memory {
+    return this.behaviour.newMemory();
+  }
+
+  async reconcile(object: CustomObject, context: Context<Memory>): Promise<Outcome> {
+    const { deletionTimestamp, finalizers = [] } = object.metadata;
+    if (deletionTimestamp && !finalizers.includes(this.behaviour.finalizer)) return {};
+
+    const draft = new Draft(this.kind, object, context);
+    try {
+      if (draft.spec.suspend) return await this.suspend(draft);
+      draft.flag("Suspended", undefined);
+      if (deletionTimestamp) return await this.finalize(draft, context);
+      return await this.conclude(draft, await this.behaviour.apply(draft, context));
+    } catch (error) {
+      if (error instanceof NotReady) return this.conclude(draft, error);
+      // The controller reports and retries anything else, but it belongs in the status too.
+      if (!isOvertaken(error)) {
+        await this.conclude(draft, failing("ReconcileFailed", messageOf(error))).catch(() => {});
+      }
+      throw error;
+    }
+  }
+
+  private async suspend(draft: Draft<Spec, Status>): Promise<Outcome> {
+    const ready = draft.status.conditions?.find(({ type }) => type === "Ready");
+    const { reason, message } = SUSPENDED;
+    draft.setReadiness(ready?.status === "True" ? ready : waiting(reason, message));
+    draft.flag("Suspended", SUSPENDED, "Normal");
+    await draft.saveStatus();
+    return {};
+  }
+
+  private async finalize(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<Outcome> {
+    await this.behaviour.cleanUp(draft, context);
+    const finalizers = draft.metadata.finalizers?.filter(
+      (name) => name !== this.behaviour.finalizer,
+    );
+    await draft.patchMetadata({ finalizers });
+    return {};
+  }
+
+  private async conclude(
+    draft: Draft<Spec, Status>,
+    state: NotReady | Explanation,
+  ): Promise<Outcome> {
+    const problem = state instanceof NotReady ? state : undefined;
+    const failed = problem?.state === "failing";
+    draft.setReadiness(state);
+    if (!failed) draft.status.lastHandledReconcileAt = draft.metadata.annotations[RECONCILE_AT];
+    await draft.saveStatus();
+
+    if (failed) return { failed, requeueAfterMs: problem.retryAfterMs };
+    return { requeueAfterMs: problem?.retryAfterMs ?? jittered(this.behaviour.recheckMs) };
+  }
+}

@@ -1,0 +1,123 @@
+import { describeIssues, type JsonObject } from "../formats/json.ts";
+import { resourceName } from "../kube/kind.ts";
+import { mergePatch } from "../kube/merge-patch.ts";
+import type { Metadata } from "../kube/object.ts";
+import {
+  type Condition,
+  type Explanation,
+  NotReady,
+  stalled,
+  withCondition,
+} from "./conditions.ts";
+import type { CommonStatus, CustomKind, CustomObject } from "./custom-kind.ts";
+import type { Notice } from "./event-limiter.ts";
+import type { Context } from "./reconciler.ts";
+
+export const RECONCILE_AT = "chandler.dev/reconcile-at";
+
+/** A custom object during one pass: its parsed spec, and a status that is being drawn up. */
+export class Draft<Spec, Status extends CommonStatus> {
+  /** Change it freely. It is written once, when the pass ends, and only if it differs. */
+  readonly status: Status;
+  /** Somebody has set `chandler.dev/reconcile-at` to a new value. */
+  readonly isRetryRequested: boolean;
+  private parsedSpec: Spec | undefined;
+  /** Events for conditions that have changed. They wait for the write, which may be refused. */
+  private readonly news = new Map<string, Notice>();
+
+  constructor(
+    readonly kind: CustomKind<Spec, Status>,
+    private object: CustomObject,
+    private readonly context: Context<unknown>,
+  ) {
+    const status = kind.status.safeParse(object.status);
+    // Reading it as empty could lose the record of something that exists.
+    if (!status.success) throw new Error(`The status is damaged: ${describeIssues(status.error)}.`);
+    this.status = status.data;
+    const requested = object.metadata.annotations[RECONCILE_AT];
+    this.isRetryRequested =
+      requested !== undefined && requested !== status.data.lastHandledReconcileAt;
+  }
+
+  get metadata(): Metadata {
+    return this.object.metadata;
+  }
+
+  /** Stalls if it does not parse, as one that was stored under another CRD may not. */
+  get spec(): Spec {
+    if (this.parsedSpec) return this.parsedSpec;
+    const spec = this.kind.spec.safeParse(this.object.spec);
+    if (!spec.success)
+      throw stalled("InvalidSpec", `Mend the spec: ${describeIssues(spec.error)}.`);
+    this.parsedSpec = spec.data;
+    return spec.data;
+  }
+
+  /** A command for a message, such as `kubectl -n shop annotate redis.example.com/cache`. */
+  kubectl(verb: string): string {
+    const { namespace, name } = this.metadata;
+    return `kubectl -n ${namespace} ${verb} ${resourceName(this.kind)}/${name}`;
+  }
+
+  /** Sets Ready, and with it Reconciling or Stalled, as kstatus reads them. */
+  setReadiness(state: NotReady | Explanation): void {
+    const problem = state instanceof NotReady ? state : undefined;
+    const isStalled = problem?.state === "stalled";
+    this.announce("Ready", state, problem && problem.state !== "waiting" ? "Warning" : "Normal");
+    this.set("Ready", problem ? "False" : "True", state);
+    this.set("Reconciling", "True", isStalled ? undefined : problem);
+    this.set("Stalled", "True", isStalled ? problem : undefined);
+    this.status.observedGeneration = this.metadata.generation;
+  }
+
+  /** Sets or clears a condition that is present only while it is true. */
+  flag(
+    type: string,
+    explanation: Explanation | undefined,
+    severity: Notice["type"] = "Warning",
+  ): void {
+    if (explanation) this.announce(type, explanation, severity);
+    this.set(type, "True", explanation);
+  }
+
+  /** Writes the status now. A pass that has not seen the latest object ends here. */
+  async saveStatus(): Promise<void> {
+    const wanted: JsonObject = JSON.parse(JSON.stringify(this.status));
+    const status = mergePatch(this.object.status, wanted);
+    if (Object.keys(status).length > 0) {
+      this.object = await this.context.patch(this.kind, this.object, { status }, "status");
+    }
+    if (Object.keys(mergePatch(this.object.status, wanted)).length > 0) {
+      throw new Error(
+        `The installed CRD ${resourceName(this.kind)} drops fields of the status that Chandler ` +
+          "needs. Update it: chandler manifests --crds | kubectl apply -f -",
+      );
+    }
+    for (const notice of this.news.values()) {
+      const level = notice.type === "Warning" ? "warn" : "info";
+      this.context.log[level]({ reason: notice.reason, detail: notice.message }, "Status changed");
+      this.context.event(notice);
+    }
+    this.news.clear();
+  }
+
+  async patchMetadata(metadata: object): Promise<void> {
+    this.object = await this.context.patch(this.kind, this.object, { metadata });
+  }
+
+  private announce(type: string, { reason, message }: Explanation, severity: Notice["type"]): void {
+    const before = this.status.conditions?.find((condition) => condition.type === type);
+    if (before?.reason === reason && before.message === message) return;
+    this.news.set(type, { type: severity, reason, message });
+  }
+
+  private set(type: string, status: Condition["status"], explanation?: Explanation): void {
+    const value = explanation && {
+      status,
+      reason: explanation.reason,
+      message: explanation.message,
+      observedGeneration: this.metadata.generation,
+    };
+    this.status.conditions = withCondition(this.status.conditions ?? [], type, value);
+  }
+}

@@ -1,0 +1,49 @@
+import type { StringMap } from "../formats/json.ts";
+import { quote } from "../formats/messages.ts";
+import { Secret } from "../kube/builtin.ts";
+import { isNamespaceName, isObjectName, keyOf, type ObjectName } from "../kube/object.ts";
+import { stalled, waiting } from "./conditions.ts";
+import type { Context } from "./reconciler.ts";
+
+/** On a Secret or ConfigMap: the other namespaces that may read it, or `*`. */
+export const SHARE_WITH = "chandler.dev/share-with";
+/** On a Secret: it is a credential for this one origin, and must not be copied anywhere else. */
+export const SEND_ONLY_TO = "chandler.dev/send-only-to";
+
+export function isGranted(annotations: StringMap, from: string, to: string): boolean {
+  const listed = annotations[SHARE_WITH]?.split(",").map((entry) => entry.trim()) ?? [];
+  return from === to || listed.includes(to) || listed.includes("*");
+}
+
+/** Reads a Secret whose values are to be copied, on behalf of a namespace. */
+export async function readSourceSecret(
+  source: ObjectName,
+  reader: string,
+  context: Context<unknown>,
+): Promise<Secret> {
+  const { namespace, name } = source;
+  if (!isNamespaceName(namespace) || !isObjectName(name)) {
+    throw stalled("InvalidSpec", `${quote(keyOf(source))} cannot name a Secret.`);
+  }
+  if (!context.serves(namespace)) {
+    throw stalled(
+      "NotGranted",
+      `The operator does not serve namespace ${namespace}. Add it to --namespace.`,
+    );
+  }
+
+  const secret = await context.get(Secret, source);
+  // The same words whether or not it exists, which is not the reader's to know.
+  if (!isGranted(secret?.metadata.annotations ?? {}, namespace, reader)) {
+    const command = `kubectl -n ${namespace} annotate secret ${name} ${SHARE_WITH}=${reader}`;
+    const cause = `No Secret ${keyOf(source)} is shared with namespace ${reader}.`;
+    throw stalled("NotGranted", `${cause} Its owner can share it: ${command}`);
+  }
+  if (!secret)
+    throw waiting("MissingSource", `Waiting for the Secret ${quote(name)} to be created.`);
+  if (SEND_ONLY_TO in secret.metadata.annotations) {
+    const message = `The Secret ${keyOf(source)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
+    throw stalled("RestrictedSource", message);
+  }
+  return secret;
+}

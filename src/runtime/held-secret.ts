@@ -1,0 +1,83 @@
+import { Namespace, Secret } from "../kube/builtin.ts";
+import { hasStatus } from "../kube/errors.ts";
+import type { Metadata, ObjectName } from "../kube/object.ts";
+import type { CustomKind } from "./custom-kind.ts";
+import type { Context, Outcome, Reconciler } from "./reconciler.ts";
+
+/** `kubectl delete -f` may reach the Secret a moment before the objects that need it. */
+const GRACE_MS = 3000;
+
+export interface Holder {
+  readonly kind: CustomKind;
+  /** An object with this finalizer has something remote to clean up. */
+  readonly finalizer: string;
+}
+
+interface Memory {
+  deletionSeenAt?: number;
+}
+
+/** Keeps a credential Secret from going while the deletion of an object needs it. */
+export async function holdSecret(
+  name: ObjectName,
+  finalizer: string,
+  context: Context<unknown>,
+): Promise<void> {
+  const secret = await context.get(Secret, name);
+  const { finalizers = [], deletionTimestamp } = secret?.metadata ?? {};
+  if (!secret || deletionTimestamp || finalizers.includes(finalizer)) return;
+  try {
+    await context.patch(Secret, secret, { metadata: { finalizers: [...finalizers, finalizer] } });
+  } catch (error) {
+    // Most likely another object has just done the same. Either way the change wakes this one.
+    if (!hasStatus(error, 404, 409)) throw error;
+  }
+}
+
+/**
+ * Lets go of held Secrets. Deleting a namespace deletes its Secrets and its objects in no order, so
+ * there a Secret waits for the objects. One that is deleted by itself goes, so that it can be replaced.
+ */
+export class SecretReleaser implements Reconciler<Secret, Memory> {
+  readonly kind = Secret;
+  readonly workers = 1;
+
+  constructor(
+    readonly name: string,
+    private readonly finalizer: string,
+    private readonly holders: readonly Holder[],
+  ) {}
+
+  selects({ metadata }: Secret): boolean {
+    return metadata.finalizers?.includes(this.finalizer) ?? false;
+  }
+
+  newMemory(): Memory {
+    return {};
+  }
+
+  async reconcile(secret: Secret, context: Context<Memory>): Promise<Outcome> {
+    const { namespace, deletionTimestamp, finalizers = [] } = secret.metadata;
+    const users = await this.usersIn(namespace, context);
+    if (users.length > 0) {
+      if (!deletionTimestamp || users.some((user) => user.deletionTimestamp)) return {};
+
+      context.memory.deletionSeenAt ??= performance.now();
+      const remainingMs = context.memory.deletionSeenAt + GRACE_MS - performance.now();
+      if (remainingMs > 0) return { requeueAfterMs: remainingMs };
+      const home = await context.fetch(Namespace, { namespace: "", name: namespace });
+      if (home?.metadata.deletionTimestamp) return {};
+    }
+    const metadata = { finalizers: finalizers.filter((name) => name !== this.finalizer) };
+    await context.patch(Secret, secret, { metadata });
+    return {};
+  }
+
+  private async usersIn(namespace: string, context: Context<Memory>): Promise<Metadata[]> {
+    const lists = this.holders.map(async ({ kind, finalizer }) => {
+      const all = (await context.list(kind, namespace)).map(({ metadata }) => metadata);
+      return all.filter(({ finalizers }) => finalizers?.includes(finalizer));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+}

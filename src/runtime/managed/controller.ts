@@ -1,0 +1,81 @@
+import { NotReady, waiting } from "../conditions.ts";
+import { type ControllerFactory, controllerFor } from "../controller.ts";
+import { type Behaviour, CustomReconciler } from "../custom-reconciler.ts";
+import type { Draft } from "../draft.ts";
+import type { Context } from "../reconciler.ts";
+import { Claims } from "./claims.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import {
+  Doubts,
+  type Live,
+  type ManagedKind,
+  type ManagedSpec,
+  type ManagedStatus,
+} from "./remote.ts";
+import type { Policy } from "./settings.ts";
+
+export function managedController<
+  Spec extends ManagedSpec,
+  Status extends ManagedStatus,
+  L extends Live,
+>(managed: ManagedKind<Spec, Status, L>, policy: Policy): ControllerFactory {
+  return controllerFor(() => new CustomReconciler(behaviourOf(managed, policy)));
+}
+
+function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L extends Live>(
+  managed: ManagedKind<Spec, Status, L>,
+  policy: Policy,
+): Behaviour<Spec, Status, Doubts> {
+  const { kind, finalizer, noun } = managed;
+  const claims = new Claims(({ status }) => {
+    const parsed = kind.status.safeParse(status);
+    return parsed.success ? managed.idOf(parsed.data) : undefined;
+  });
+  const begin = async (
+    draft: Draft<Spec, Status>,
+    context: Context<Doubts>,
+  ): Promise<Lifecycle<Spec, Status, L>> => {
+    const remote = await managed.connect(draft, context);
+    return new Lifecycle({ managed, policy, claims, draft, context, remote });
+  };
+
+  return {
+    kind,
+    finalizer,
+    recheckMs: policy.driftMs,
+    newMemory: () => new Doubts(policy.lagMs),
+    apply: async (draft, context) => (await begin(draft, context)).apply(),
+
+    async cleanUp(draft, context) {
+      // Neither of these needs credentials, so Retain is always a way out.
+      if (draft.status.creation === "Refused") return;
+      if (retains(draft, policy)) {
+        context.log.info({ id: managed.idOf(draft.status) }, "Retained the remote thing");
+        return;
+      }
+
+      const others = draft.metadata.finalizers?.filter((name) => name !== finalizer) ?? [];
+      if (others.length > 0) {
+        const message = `The ${noun} is deleted once these finalizers have gone: ${others.join(", ")}.`;
+        throw waiting("WaitingForFinalizers", message);
+      }
+      try {
+        await (await begin(draft, context)).delete();
+      } catch (error) {
+        if (!(error instanceof NotReady) || error.state === "waiting") throw error;
+        const wayOut = `To delete only this object and leave the ${noun}, set spec.deletionPolicy: Retain.`;
+        throw new NotReady(
+          error.state,
+          error.reason,
+          `${error.message} ${wayOut}`,
+          error.retryAfterMs,
+        );
+      }
+    },
+  };
+}
+
+function retains({ spec, status }: Draft<ManagedSpec, ManagedStatus>, policy: Policy): boolean {
+  if (spec.deletionPolicy) return spec.deletionPolicy === "Retain";
+  return status.origin === "Adopted" || policy.retainsByDefault;
+}

@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { CommonSpec, CommonStatus, type CustomKind } from "../custom-kind.ts";
+import type { Draft } from "../draft.ts";
+import type { Context } from "../reconciler.ts";
+
+/** The id of the remote thing. It proves nothing, but it survives in a backup, where status does not. */
+export const REMOTE_ID = "chandler.dev/remote-id";
+/** A person's word that a new thing is wanted, although those that it names exist or existed. */
+export const CREATE_DESPITE = "chandler.dev/create-despite";
+
+export const ManagedSpec = CommonSpec.extend({
+  deletionPolicy: z
+    .enum(["Delete", "Retain"])
+    .optional()
+    .describe(
+      "What deleting this object does to the remote thing. Unset, it deletes what it created " +
+        "(unless the operator's settings say Retain) and retains what it adopted.",
+    ),
+  adopt: z.string().optional().describe("The id of an existing remote thing to take over."),
+});
+export type ManagedSpec = z.infer<typeof ManagedSpec>;
+
+export const ManagedStatus = CommonStatus.extend({
+  origin: z.enum(["Created", "Adopted"]).optional().describe("How this object came by its thing."),
+  creation: z
+    .enum(["Requested", "Refused"])
+    .optional()
+    .describe("Requested from just before a create is sent until its result has been seen."),
+});
+export type ManagedStatus = z.infer<typeof ManagedStatus>;
+
+export interface Live {
+  readonly id: string;
+  /** The uid of the object that made it, where its name tells. */
+  readonly creatorUid: string | undefined;
+}
+
+/** Ids, oldest first. */
+export interface Survey {
+  /** Things whose names carry this object's uid. */
+  readonly own: readonly string[];
+  /** Things that were made for another object of this namespace and name. */
+  readonly namesakes: readonly string[];
+}
+
+/** The service is certain not to have made anything. Any other failure of a create may have. */
+export interface Refusal {
+  readonly refusal: Error;
+}
+
+/** A remote API, as seen by one object in one pass. */
+export interface Remote<L extends Live> {
+  /** Such credentials reach what belongs to others, so adopting with them takes a setting. */
+  readonly usesOperatorCredentials: boolean;
+  /** Undefined only if the service says that there is no such thing. Anything unclear is thrown. */
+  get(id: string): Promise<L | undefined>;
+  /** From a list that was asked for no earlier than this, by `performance.now()`. */
+  survey(since: number): Promise<Survey>;
+  /** Checks all that can be checked beforehand, and returns the request itself. */
+  prepareCreate(): Promise<() => Promise<L | Refusal>>;
+  /** Publishes its credentials, and reports or corrects drift. */
+  sync(live: L): Promise<void>;
+  delete(live: L): Promise<void>;
+}
+
+/** All that a kind supplies. The lifecycle is the same for every one. */
+export interface ManagedKind<Spec, Status extends ManagedStatus, L extends Live> {
+  readonly kind: CustomKind<Spec, Status>;
+  readonly finalizer: string;
+  /** What messages call the remote thing. */
+  readonly noun: string;
+  idOf(status: Status): string | undefined;
+  setId(status: Status, id: string | undefined): void;
+  connect(draft: Draft<Spec, Status>, context: Context<Doubts>): Promise<Remote<L>>;
+}
+
+/**
+ * Since when this process has not known the outcome of a request. A restart starts the wait again,
+ * so that no two hosts' clocks are ever compared.
+ */
+export class Doubts {
+  private readonly since = new Map<string, number>();
+
+  constructor(private readonly lagMs: number) {}
+
+  /** From when, by `performance.now()`, the service's silence about the request can be believed. */
+  endsAt(request: string): number {
+    const since = this.since.get(request) ?? performance.now();
+    this.since.set(request, since);
+    return since + this.lagMs;
+  }
+
+  /** The outcome is known, or a new request is about to be made. */
+  clear(request: string): void {
+    this.since.delete(request);
+  }
+}

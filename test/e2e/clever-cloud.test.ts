@@ -1,0 +1,384 @@
+import { writeFileSync } from "node:fs";
+import { describe, expect, inject, test } from "vitest";
+import { install } from "../../src/dev/local-operator.ts";
+import { MODULES } from "../../src/operator/modules.ts";
+import { POSTGRES, shop, useClusterWithCrds } from "../support/clever-cloud.ts";
+import { recipe } from "../support/cluster.ts";
+
+const cluster = useClusterWithCrds({ controllers: true });
+
+const running = async (args) => (await shop(cluster)).start(args);
+const CREATES = /^POST .*addons$/;
+const ADOPT = ["--adopt-namespaces=*"];
+const tomlFor = ({ token, secret }) => `[api]\ntoken = "${token}"\nsecret = "${secret}"\n`;
+
+test("an add-on is made, published, composed from, refreshed and deleted", async () => {
+  const it = await running(["--drift-seconds=1"]);
+  it.simulator.api.delays.setUpMs = 500;
+  await it.ns.create("web", {}, recipe(["db-secrets"], { PW: "{POSTGRESQL_ADDON_PASSWORD}" }));
+  const db = it.object();
+  await db.create(POSTGRES);
+  await it.ns.kubectl(["wait", "pg/db", "--for=condition=Ready", "--timeout=60s"]);
+
+  const [addon] = it.addons();
+  const { metadata, spec, status } = await db.get();
+  expect(addon.order).toEqual({
+    name: `kubernetes::PostgreSql::${metadata.uid}::${it.ns.name}/db`,
+    providerId: "postgresql-addon",
+    plan: "plan_pg-xs_sml",
+    region: "par",
+    options: { version: "15", encryption: "false" },
+  });
+  expect(spec.instance.plan).toBe("xs_sml");
+  expect(status).toMatchObject({
+    addon: addon.id,
+    origin: "Created",
+    plan: "xs_sml",
+    version: "15",
+  });
+  expect(status.conditions.map(({ type }) => type)).toEqual(["Ready"]);
+  expect(await it.ns.data("db-secrets")).toEqual(addon.variables);
+
+  addon.rotate();
+  await it.ns.expectData("web", { PW: addon.variables.POSTGRESQL_ADDON_PASSWORD });
+  await it.ns.delete("db-secrets");
+  await it.ns.expectData("db-secrets", addon.variables);
+
+  await db.delete();
+  await db.expectGone();
+  expect([it.addons(), it.count(CREATES)]).toEqual([[], 1]);
+  const said = JSON.stringify([it.operator.lines, await it.ns.events("db"), status]);
+  for (const value of [
+    addon.variables.POSTGRESQL_ADDON_PASSWORD,
+    it.account.token,
+    it.account.secret,
+  ]) {
+    expect(said).not.toContain(value);
+  }
+});
+
+test("at rest and across a restart, nothing is written on either side", async () => {
+  const it = await running();
+  await it.ready();
+  await it.operator.stop();
+  it.requests.length = 0;
+  await it.start(["--drift-seconds=1"]);
+  await it.operator.idleAfter(3);
+  expect([await it.operator.writes(), it.count(/^(?!GET)/)]).toEqual([0, 0]);
+});
+
+test.each([
+  [
+    "InvalidPlan",
+    { instance: { plan: "xs_small" } },
+    "The choices are dev, m_big, m_sml, s_sml, xs_sml.",
+  ],
+  ["InvalidRegion", { instance: { region: "paris" } }, "mtl, par, rbx"],
+  ["InvalidVersion", { options: { version: 96 } }, "13, 14, 15, 16, 17, 18"],
+  ["InvalidVersion", { instance: { plan: "DEV" } }, "The choices are 16."],
+  ["InvalidSpec", { organisation: "../self" }, "is not an id"],
+  ["Forbidden", { organisation: "orga_other" }, "Check spec.organisation"],
+])("%s gives the cure, buys nothing, and can be mended: %j", async (reason, mistake, message) => {
+  const it = await shop(cluster);
+  const db = it.object();
+  await db.create(POSTGRES);
+  await db.edit(mistake);
+  await it.start();
+  await db.expectReason(reason, message, "Stalled");
+  expect(it.count(CREATES)).toBe(0);
+
+  await db.edit({ ...POSTGRES, organisation: it.account.organisation });
+  await db.expectReason("Available");
+  const move = '{"spec": {"organisation": "orga_other"}}';
+  await expect(it.ns.kubectl(["patch", "pg/db", "--type=merge", "-p", move])).rejects.toThrow(
+    "cannot change",
+  );
+});
+
+test("somebody else's Secret is left alone, and another name can be chosen", async () => {
+  const it = await running();
+  const theirs = await it.ns.create("db-secrets", { a: "1" });
+  const db = it.object();
+  await db.create(POSTGRES);
+  await db.expectReason("SecretConflict", "spec.secretName");
+  expect(it.addons()).toEqual([]);
+
+  await db.edit({ secretName: "mine" });
+  await db.expectReason("Available");
+  await it.ns.set("mine", { EXTRA: "kept", POSTGRESQL_ADDON_DB: "edited" });
+  await it.ns.expectData("mine", { ...it.addons()[0].variables, EXTRA: "kept" });
+  expect(await it.ns.get("db-secrets")).toEqual(theirs);
+});
+
+test("suspend holds back changes and deletion", async () => {
+  const it = await running();
+  const db = await it.ready();
+  await db.edit({ suspend: true });
+  await db.expectReason("Suspended", "", "Suspended");
+  const asked = it.requests.length;
+  await db.delete();
+  await db.expectReason("Suspended", "", "Suspended");
+  expect(it.requests).toHaveLength(asked);
+  await db.edit({ suspend: null });
+  await db.expectGone();
+  expect(it.addons()).toEqual([]);
+});
+
+describe("never lost, never twice", () => {
+  test("a vanished add-on is reported, and replaced only on request", async () => {
+    const it = await running();
+    const db = await it.ready();
+    const [old] = it.addons();
+    old.deletedAt = Date.now();
+    await db.annotate("reconcile-at");
+    await db.expectReason("Vanished", `chandler.dev/create-despite=${old.id}`, "Stalled");
+    expect([it.addons(), await it.ns.data("db-secrets")]).toEqual([[], old.variables]);
+
+    await db.annotate("create-despite", old.id);
+    await db.expectReason("Available");
+    expect(it.addons()).toHaveLength(1);
+    expect(await it.ns.data("db-secrets")).toEqual(it.addons()[0].variables);
+  });
+
+  test("an object restored from Git stalls, and can adopt what its predecessor retained", async () => {
+    const it = await running(ADOPT);
+    const db = await it.ready({ deletionPolicy: "Retain" });
+    await db.delete();
+    await db.expectGone();
+    const [addon] = it.addons();
+
+    await db.create(POSTGRES);
+    await db.expectReason("PossibleCopy", addon.id);
+    await db.edit({ adopt: addon.id });
+    await db.expectReason("Available", addon.id);
+    expect(await db.status()).toMatchObject({ origin: "Adopted" });
+
+    await db.delete();
+    await db.expectGone();
+    expect(it.addons()).toEqual([addon]);
+  });
+
+  test("a copy neither buys a second add-on, nor seizes or deletes the first", async () => {
+    const it = await running(ADOPT);
+    const { annotations, finalizers } = (await (await it.ready()).get()).metadata;
+    const [addon] = it.addons();
+    const copy = it.object("copy");
+    await copy.create(POSTGRES, { annotations, finalizers });
+    await copy.expectReason("PossibleCopy", addon.id);
+    await copy.edit({ adopt: addon.id, deletionPolicy: "Delete" });
+    await copy.expectReason("AlreadyHeld", "held by db");
+    await copy.delete();
+    await copy.expectGone();
+    expect(it.addons()).toEqual([addon]);
+  });
+
+  test("clusters that share an account are kept apart by their names", async () => {
+    const it = await shop(cluster);
+    it.existing(`kubernetes::PostgreSql::another-uid::blue/${it.ns.name}/db`);
+    await it.start(["--cluster-name=green"]);
+    await it.ready();
+    expect(it.addons()).toHaveLength(2);
+  });
+
+  test("a duplicate is reported, and never deleted", async () => {
+    const it = await running();
+    const db = await it.ready();
+    const duplicate = it.existing(it.addons()[0].order.name);
+    await db.annotate("reconcile-at");
+    await db.expectReason("DuplicateFound", duplicate.id, "Duplicated");
+    await db.delete();
+    await db.expectGone();
+    expect(it.addons()).toEqual([duplicate]);
+  });
+
+  test("of many that adopt one add-on at once, one gets it", async () => {
+    const it = await shop(cluster);
+    const { id } = it.existing("by hand");
+    const objects = ["a", "b", "c", "d"].map((name) => it.object(name));
+    for (const object of objects) await object.create({ ...POSTGRES, adopt: id });
+    await it.start(ADOPT);
+    const reasons = () =>
+      Promise.all(objects.map(async (object) => (await object.condition())?.reason));
+    await expect
+      .poll(async () => (await reasons()).sort())
+      .toEqual([...Array(3).fill("AlreadyHeld"), "Available"]);
+  });
+
+  test.each([
+    ["AdoptionNotAllowed", [], (addon) => addon.id, "PostgreSql"],
+    ["InvalidSpec", ADOPT, (addon) => addon.realId, "PostgreSql"],
+    ["NothingToAdopt", ADOPT, () => "addon_none", "PostgreSql"],
+    ["WrongKind", ADOPT, (addon) => addon.id, "MySql"],
+  ])(
+    "adoption is refused with %s, and nothing is bought instead",
+    async (reason, args, idOf, kind) => {
+      const it = await running(args);
+      const db = it.object("db", kind);
+      await db.create({ ...POSTGRES, adopt: idOf(it.existing("by hand")) });
+      await db.expectReason(reason);
+      expect(it.count(CREATES)).toBe(0);
+    },
+  );
+
+  test("the settings can make Retain the default", async () => {
+    const it = await running(["--deletion-policy=Retain"]);
+    for (const db of [
+      await it.ready({}, "kept"),
+      await it.ready({ deletionPolicy: "Delete" }, "gone"),
+    ]) {
+      await db.delete();
+      await db.expectGone();
+    }
+    expect(it.addons().map(({ order }) => order.name)).toEqual([expect.stringMatching(/kept$/)]);
+  });
+});
+
+describe("drift", () => {
+  const MIGRATES = /^POST .*migrations$/;
+
+  test("is reported, migrated only on request, and the Secret follows", async () => {
+    const it = await running();
+    const db = await it.ready();
+    const [addon] = it.addons();
+    await db.edit({ instance: { plan: "m_big", region: "rbx" }, options: { version: 17 } });
+    await db.expectReason(
+      "SpecDiffers",
+      'The plan is "xs_sml", not "m_big". The region is',
+      "Drifted",
+    );
+    expect([(await db.condition()).status, it.count(MIGRATES)]).toEqual(["True", 0]);
+
+    // The reply is lost, too.
+    it.fault = (request, serve) => [serve()].find(() => !MIGRATES.test(request));
+    await db.edit({ allowMigration: true });
+    await db.expectReason("Migrating", "step 1");
+    addon.advanceMigration("OK");
+    await db.expectReason("Available");
+    expect(await db.status()).toMatchObject({ plan: "M_big", region: "rbx", version: "17" });
+    expect(await it.ns.data("db-secrets")).toEqual(addon.variables);
+    expect([await db.condition("Drifted"), it.count(MIGRATES)]).toEqual([undefined, 1]);
+
+    await db.edit({ options: { version: 16 } });
+    await db.expectReason("Downgrade");
+  });
+
+  test("a failed migration is tried again only when a person asks", async () => {
+    const it = await running();
+    const db = await it.ready({ allowMigration: true });
+    await db.edit({ instance: { plan: "m_sml" } });
+    await db.expectReason("Migrating", "step 1");
+    it.addons()[0].advanceMigration("FAILED");
+    await db.expectReason("MigrationFailed", "ended as FAILED", "Stalled");
+    expect(it.count(MIGRATES)).toBe(1);
+    await db.annotate("reconcile-at");
+    await expect.poll(() => it.count(MIGRATES)).toBe(2);
+  });
+});
+
+test("a ConfigProvider takes variables from Secrets, from another namespace only by grant", async () => {
+  const it = await shop(cluster);
+  const other = await cluster.namespace();
+  const namespaces = [it.ns.name, other.name];
+  await it.start(
+    ["-n", other.name],
+    await install(cluster.plane, { modules: MODULES, namespaces, home: it.ns.name }),
+  );
+
+  await it.ns.create("local", { A: "1", B: "overridden" });
+  const config = it.object("config", "ConfigProvider");
+  const foreign = { secretRef: { namespace: other.name, name: "far" }, keys: { C: "c" } };
+  await config.create({
+    variables: { B: "2" },
+    variablesFrom: [{ secretRef: { name: "local" } }, foreign],
+  });
+  await config.expectReason("NotGranted", `chandler.dev/share-with=${it.ns.name}`);
+  const refusal = await config.condition();
+  await other.create("far", { c: "3", unused: "x" });
+  await config.annotate("reconcile-at", "1");
+  await expect.poll(async () => (await config.status()).lastHandledReconcileAt).toBe("1");
+  expect(await config.condition()).toEqual(refusal);
+
+  await other.annotate("far", { "chandler.dev/share-with": `x, ${it.ns.name}` });
+  await it.ns.expectData("config-secrets", { A: "1", B: "2", C: "3" });
+  await it.ns.set("local", { A: null, D: "4" });
+  await it.ns.expectData("config-secrets", { B: "2", C: "3", D: "4" });
+  expect([it.addons()[0].variables, it.count(/^PUT/)]).toEqual([{ B: "2", C: "3", D: "4" }, 2]);
+
+  await other.annotate("far", { "chandler.dev/send-only-to": "https://a.test" });
+  await config.expectReason("RestrictedSource");
+  expect(it.count(/^PUT/)).toBe(2);
+});
+
+describe("credentials", () => {
+  test("with none, objects say so and other modules run; each kind that comes is picked up", async () => {
+    const it = await shop(cluster);
+    const configure = (api) =>
+      writeFileSync(it.config, JSON.stringify({ api: { endpoint: it.simulator.url, ...api } }));
+    configure({});
+    await it.start();
+    const db = it.object();
+    await db.create(POSTGRES);
+    await db.expectReason("NoCredentials");
+    await it.ns.create("web", {}, recipe([], { A: "1" }));
+    await it.ns.expectData("web", { A: "1" });
+    await it.operator.ready();
+
+    const { token, secret, consumerKey, consumerSecret, bearer } = it.account;
+    configure({ token, secret, consumerKey, "consumer-secret": consumerSecret });
+    await db.expectReason("Available");
+    configure({ token: "revoked" });
+    await db.expectReason("Unauthorized", "the operator's credentials");
+    configure({ token: bearer, secret: "" });
+    await db.expectReason("Available");
+  });
+
+  test("the operator's can be limited, and a namespace's own are used instead and never mixed", async () => {
+    const it = await shop(cluster);
+    await it.start([`--clever-cloud-allow=elsewhere,${it.ns.name}=orga_only`]);
+    const tenant = it.simulator.accounts.add();
+    const db = it.object();
+    await db.create({ ...POSTGRES, organisation: tenant.organisation });
+    await db.expectReason("NotAllowed");
+    expect(it.requests).toEqual([]);
+
+    await it.ns.create("clever-kubernetes-operator", {
+      config: `[api]\nsecret = "${tenant.secret}"`,
+    });
+    await db.expectReason("InvalidCredentials", "api.token is missing");
+    const config = `${tomlFor(tenant)}endpoint = "${it.simulator.url}/ignored"`;
+    await it.ns.set("clever-kubernetes-operator", { config });
+    await db.expectReason("Available");
+    expect(it.addons()).toMatchObject([{ organisation: tenant.organisation }]);
+
+    // It is held for the add-on's sake, but can still be replaced.
+    await it.ns.delete("clever-kubernetes-operator");
+    await db.expectReason("NotAllowed");
+  });
+
+  test.runIf(inject("toolchain").controllerManager)(
+    "a namespace's own outlast its deletion until its add-ons are gone",
+    async () => {
+      const it = await shop(cluster);
+      // The operator's rights must not be among the things that go.
+      await it.start(
+        [],
+        await install(cluster.plane, { modules: MODULES, namespaces: [], home: "chandler-system" }),
+      );
+      const tenant = it.simulator.accounts.add();
+      await it.ns.create("clever-operator", { config: btoa(tomlFor(tenant)) });
+      const db = await it.ready({ organisation: tenant.organisation });
+
+      it.fault = () => ({ status: 500, body: "" });
+      await cluster.call("DELETE", it.ns.path);
+      await db.expectReason("ServiceUnavailable", "deletionPolicy: Retain");
+      await expect
+        .poll(async () => (await it.ns.get("clever-operator")).metadata.deletionTimestamp)
+        .toBeDefined();
+      it.fault = (_, serve) => serve();
+      await expect
+        .poll(() => cluster.call("GET", it.ns.path).catch(({ status }) => status))
+        .toBe(404);
+      expect(it.addons()).toEqual([]);
+    },
+  );
+});
