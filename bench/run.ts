@@ -1,99 +1,49 @@
-// Runs compose-load.mjs several times, each on a new cluster, and reports medians as ratios.
-import { execFile } from "node:child_process";
-import { writeFile } from "node:fs/promises";
+// Usage: run [compose] [addons] [--runs N] [--service-account] [--driver="--targets 10000"]
 import { cpus } from "node:os";
-import { join } from "node:path";
-import { parseArgs, promisify } from "node:util";
+import { parseArgs } from "node:util";
 import * as z from "zod";
-import { ControlPlane } from "../src/dev/control-plane.ts";
-import { install } from "../src/dev/local-operator.ts";
-import { ensureToolchain, type Toolchain } from "../src/dev/toolchain.ts";
-import { modulesNamed } from "../src/operator/modules.ts";
-import { DEFAULT_HOME } from "../src/operator/rbac.ts";
+import { ensureToolchain } from "../src/dev/toolchain.ts";
+import { ADDON_FIGURES, measureAddons } from "./addons.ts";
+import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
 import { type Figure, printFigures } from "./figures.ts";
 
-const Phase = z.object({ ms: z.number(), writes: z.number() });
-const Result = z.object({
-  targets: z.number(),
-  floor: z.object({ coldMs: z.number(), fanOutMs: z.number() }),
-  cold: Phase,
-  fanOut: Phase,
-  warmRestart: Phase,
-  latency: z.object({ p50Ms: z.number(), p99Ms: z.number() }),
-  operator: z.object({ cpuSeconds: z.number(), peakRssMiB: z.number() }),
-});
-type Run = z.infer<typeof Result> & { readonly emptyNodeMiB: number };
-
-const FIGURES: readonly Figure<Run>[] = [
-  { name: "Cold start ÷ floor", atMost: 1.5, of: (run) => run.cold.ms / run.floor.coldMs },
-  { name: "Fan-out ÷ floor", atMost: 1.5, of: (run) => run.fanOut.ms / run.floor.fanOutMs },
-  { name: "Writes per Secret, cold start", atMost: 1, of: (run) => run.cold.writes / run.targets },
-  { name: "Writes per Secret, fan-out", atMost: 1, of: (run) => run.fanOut.writes / run.targets },
-  { name: "Writes on a restart", atMost: 0, of: (run) => run.warmRestart.writes },
-  {
-    name: "Peak RSS ÷ empty Node",
-    atMost: 2.5,
-    of: (run) => run.operator.peakRssMiB / run.emptyNodeMiB,
-  },
-  { name: "Cold start, ms", of: (run) => run.cold.ms },
-  { name: "Fan-out, ms", of: (run) => run.fanOut.ms },
-  { name: "One change to visible, p50 ms", of: (run) => run.latency.p50Ms },
-  { name: "One change to visible, p99 ms", of: (run) => run.latency.p99Ms },
-  { name: "CPU, s", of: (run) => run.operator.cpuSeconds },
-  { name: "Peak RSS, MiB", of: (run) => run.operator.peakRssMiB },
-];
-
-async function node(args: readonly string[]): Promise<string> {
-  // An extra CA bundle or flags would make the empty process larger than the one that users get.
-  return (await promisify(execFile)(process.execPath, args, { env: { PATH: process.env.PATH } }))
-    .stdout;
-}
-
-async function emptyNodeMiB(): Promise<number> {
-  const status = await node(["-e", 'console.log(fs.readFileSync("/proc/self/status", "utf8"))']);
-  return Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024;
-}
-
-async function measure(
-  toolchain: Toolchain,
-  driverFlags: readonly string[],
-  asAccount: boolean,
-): Promise<Run> {
-  const installation = { modules: modulesNamed(["secrets"]), namespaces: [], home: DEFAULT_HOME };
-  const cluster = await ControlPlane.start(toolchain);
-  try {
-    const tokenFile = join(cluster.directory, "token");
-    await writeFile(tokenFile, cluster.adminToken);
-
-    const output = await node([
-      "bench/compose-load.mjs",
-      ...["--server", cluster.server, "--token-file", tokenFile, "--ca-file", cluster.caFile],
-      ...driverFlags,
-      ...["--", "dist/chandler.js", "run", "--modules", "secrets"],
-      ...["--listen", "127.0.0.1:0"],
-      ...(asAccount ? ["--kubeconfig", await install(cluster, installation)] : []),
-    ]);
-    return { ...Result.parse(JSON.parse(output)), emptyNodeMiB: await emptyNodeMiB() };
-  } finally {
-    await cluster.stop();
-  }
-}
-
-const { values, positionals: driverFlags } = parseArgs({
+const { values, positionals } = parseArgs({
   options: {
-    runs: { type: "string", default: "5" },
+    runs: { type: "string" },
+    driver: { type: "string" },
     // The floor is an administrator's writes, which skip RBAC and API Priority and Fairness.
     "service-account": { type: "boolean", default: false },
   },
   allowPositionals: true,
 });
-const count = z.coerce.number().int().min(1).parse(values.runs);
+const chosen = z.array(z.enum(["compose", "addons"])).parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
-const runs: Run[] = [];
-while (runs.length < count) {
-  console.error(`Run ${runs.length + 1} of ${count}`);
-  runs.push(await measure(toolchain, driverFlags, values["service-account"]));
+async function report<Run>(
+  name: (typeof chosen)[number],
+  usualRuns: number,
+  figures: readonly Figure<Run>[],
+  measure: () => Promise<Run>,
+): Promise<void> {
+  if (chosen.length > 0 && !chosen.includes(name)) return;
+  const count = z.coerce
+    .number()
+    .int()
+    .min(1)
+    .parse(values.runs ?? usualRuns);
+  const runs: Run[] = [];
+  while (runs.length < count) {
+    console.error(`${name}: run ${runs.length + 1} of ${count}`);
+    runs.push(await measure());
+  }
+  console.log(
+    `\n${name}, with Node ${process.version} on ${cpus().length} × ${cpus()[0]?.model}\n`,
+  );
+  if (!printFigures(figures, runs)) process.exitCode = 1;
 }
-console.log(`\nNode ${process.version} on ${cpus().length} × ${cpus()[0]?.model}\n`);
-process.exitCode = printFigures(FIGURES, runs) ? 0 : 1;
+
+const driverFlags = values.driver?.split(" ") ?? [];
+await report("compose", 5, COMPOSE_FIGURES, () =>
+  measureCompose(toolchain, driverFlags, values["service-account"]),
+);
+await report("addons", 3, ADDON_FIGURES, () => measureAddons(toolchain));
