@@ -7,7 +7,7 @@ import { setFlagsFromString } from "node:v8";
 export function tuneEngine(): void {
   // Keep the young generation at its first size, and collect the old one before it doubles.
   setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString("--heap-growing-percent=20");
   // A collection that small takes less time than waking other threads to help with it.
   setFlagsFromString("--no-parallel-scavenge");
   // Compiling with inlining costs more CPU than the inlined code saves in a burst of work.

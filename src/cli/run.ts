@@ -7,7 +7,6 @@ import { ALL_SETTINGS, SETTINGS } from "../operator/settings.ts";
 import { createLogger, type Logger } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";
 import type { Settings } from "../runtime/setting.ts";
-import { tuneEngine } from "./engine-tuning.ts";
 import { addSettingFlags } from "./setting-flags.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -29,7 +28,6 @@ export function runCommand(): Command {
 
 /** Runs the operator as this process, and ends the process. */
 export async function runUntilStopped(settings: Settings, metrics: Metrics): Promise<never> {
-  tuneEngine();
   const log = loggerFor(settings);
   try {
     await runOperator({ settings, env: process.env, log, metrics, stop: stopSignal() });
