@@ -1565,7 +1565,7 @@ spec:
                   description: "The Secret for its variables. Default: <name>-secrets."
                   type: string
                 variables:
-                  description: These win over variablesFrom.
+                  description: These win over variablesFrom. With neither, the add-on keeps the variables that it has.
                   type: object
                   additionalProperties:
                     type: string

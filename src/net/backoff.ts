@@ -1,5 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 
+const MAX_RETRY_AFTER_MS = 15 * 60_000;
+
 export interface Backoff {
   readonly firstMs: number;
   readonly maxMs: number;
@@ -15,11 +17,11 @@ export function jittered(ms: number): number {
   return ms * (1 + Math.random() / 5);
 }
 
-/** The wait that a `Retry-After` header asks for, in either of its forms. */
+/** The wait that a `Retry-After` header asks for, in either of its forms, within reason. */
 export function retryAfterMs(header: string | undefined, now = Date.now()): number | undefined {
   if (!header) return undefined;
   const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
 }
 
 /** Waits, and returns early when the signal aborts. */

@@ -1,4 +1,4 @@
-import { describeIssues, type JsonObject } from "../formats/json.ts";
+import { describeIssues, type JsonObject, type StringMap } from "../formats/json.ts";
 import { resourceName } from "../kube/kind.ts";
 import { mergePatch } from "../kube/merge-patch.ts";
 import type { Metadata } from "../kube/object.ts";
@@ -99,6 +99,14 @@ export class Draft<Spec, Status extends CommonStatus> {
       this.context.event(notice);
     }
     this.news.clear();
+  }
+
+  /** Adds a finalizer and annotations, with one write or none. */
+  async mark(finalizer: string, annotations: StringMap = {}): Promise<void> {
+    const { finalizers = [], annotations: present } = this.metadata;
+    const isAnnotated = Object.entries(annotations).every(([name, text]) => present[name] === text);
+    if (isAnnotated && finalizers.includes(finalizer)) return;
+    await this.patchMetadata({ finalizers: [...new Set([...finalizers, finalizer])], annotations });
   }
 
   async patchMetadata(metadata: object): Promise<void> {

@@ -65,13 +65,18 @@ export class Pass<Memory> implements Context<Memory> {
     return this.services.client.get(kind, name);
   }
 
-  async list<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]> {
-    const { cache, kinds } = this.services;
-    const informers = namespace ? [cache.within(kind, namespace)] : cache.across(kind);
-    for (const { store } of informers) this.subject.dependencies.use(store, listKey(namespace));
-    if (await kinds.isMissing(kind)) return [];
+  async list<T extends KubeObject>(kind: Kind<T>, namespace: string): Promise<T[]> {
+    const informer = this.services.cache.within(kind, namespace);
+    this.subject.dependencies.use(informer.store, listKey(namespace));
+    if (await this.services.kinds.isMissing(kind)) return [];
+    await informer.synced();
+    return informer.store.list().filter(({ metadata }) => metadata.namespace === namespace);
+  }
+
+  async snapshot<T extends KubeObject>(kind: Kind<T>): Promise<T[]> {
+    const informers = this.services.cache.across(kind);
     await Promise.all(informers.map((informer) => informer.synced()));
-    return informers.flatMap(({ store }) => store.list(namespace));
+    return informers.flatMap(({ store }) => store.list());
   }
 
   follow(source: Followable): void {

@@ -27,8 +27,11 @@ export interface Context<Memory> {
   /** Reads from the cache. Any later change to that object, even its creation, wakes this one. */
   get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
-  /** All the objects of a kind that has a controller, in one namespace or in all. Watched likewise. */
-  list<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]>;
+  /** A namespace's objects of a kind that has a controller. Watched likewise. */
+  list<T extends KubeObject>(kind: Kind<T>, namespace: string): Promise<T[]>;
+
+  /** Those of every namespace. Not watched, since any object's change would wake this one. */
+  snapshot<T extends KubeObject>(kind: Kind<T>): Promise<T[]>;
 
   /** Has something outside the cluster wake this object, as if it had been read. */
   follow(source: Followable): void;

@@ -53,10 +53,9 @@ export class Store<T extends KubeObject> {
     return this.entries.get(key);
   }
 
-  /** The objects that are kept, in one namespace or in all. Follow `listKey` to hear of changes. */
-  list(namespace?: string): T[] {
-    const objects = [...this.entries.values()].flatMap(({ object }) => object ?? []);
-    return objects.filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+  /** The objects that are kept. Follow a namespace's `listKey` to hear of changes to any in it. */
+  list(): T[] {
+    return [...this.entries.values()].flatMap(({ object }) => object ?? []);
   }
 
   /** Must come before the first list. */
@@ -159,7 +158,7 @@ export class Store<T extends KubeObject> {
         subscriber.notify({ key, before, after, isInitial });
       }
     }
-    for (const followed of [key, listKey(key.slice(0, key.indexOf("/"))), listKey()]) {
+    for (const followed of [key, listKey(key.slice(0, key.indexOf("/")))]) {
       for (const follower of this.followers.get(followed) ?? []) follower();
     }
   }
@@ -170,8 +169,8 @@ export class Store<T extends KubeObject> {
   }
 }
 
-/** Stands for all the keys of a namespace, or of the whole store. */
-export function listKey(namespace = ""): string {
+/** Stands for all the keys of a namespace. */
+export function listKey(namespace: string): string {
   return `${namespace}/`;
 }
 

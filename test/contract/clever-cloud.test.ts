@@ -43,7 +43,7 @@ function apiWith(credentials) {
     account: "them",
     observe() {},
   };
-  return new Organisation(new Caller(options), organisation);
+  return new Organisation(new Caller(options), organisation, 30_000);
 }
 
 describe(`Clever Cloud (${label})`, () => {
@@ -87,7 +87,7 @@ describe(`Clever Cloud (${label})`, () => {
     expect(await api.addon(addon.realId)).toBeUndefined();
 
     await api.configure(addon, { A: "1", B: "é" }, unguarded);
-    await api.configure(addon, { B: "é" }, unguarded);
+    await apiWith(table).configure(addon, { B: "é" }, unguarded);
     expect([await api.configuration(addon), await api.variables(addon.id)]).toEqual([
       { B: "é" },
       { B: "é" },

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
 import { install } from "../../src/dev/local-operator.ts";
+import { PRODUCTS } from "../../src/modules/clevercloud/products.ts";
 import { MODULES } from "../../src/operator/modules.ts";
 import { POSTGRES, shop, useClusterWithCrds } from "../support/clever-cloud.ts";
 import { recipe } from "../support/cluster.ts";
@@ -248,6 +249,10 @@ describe("drift", () => {
     );
     expect([(await db.condition()).status, it.count(MIGRATES)]).toEqual(["True", 0]);
 
+    await db.edit({ instance: { plan: "nonsense" } });
+    await db.expectReason("SpecDiffers", "The choices are dev,", "Drifted");
+    await db.edit({ instance: { plan: "m_big" } });
+
     // The reply is lost, too.
     it.fault = (request, serve) => [serve()].find(() => !MIGRATES.test(request));
     await db.edit({ allowMigration: true });
@@ -307,6 +312,21 @@ test("a ConfigProvider takes variables from Secrets, from another namespace only
   await other.annotate("far", { "chandler.dev/send-only-to": "https://a.test" });
   await config.expectReason("RestrictedSource");
   expect(it.count(/^PUT/)).toBe(2);
+});
+
+test("adopting a ConfigProvider without naming variables keeps those that it has", async () => {
+  const it = await running(ADOPT);
+  const plan = PRODUCTS.find(({ shape }) => shape === "config").plan;
+  const addon = it.existing("by hand", {
+    providerId: "config-provider",
+    plan,
+    region: "par",
+    options: {},
+  });
+  addon.variables = { K: "precious" };
+  await it.object("config", "ConfigProvider").create({ adopt: addon.id });
+  await expect.poll(() => it.ns.data("config-secrets").catch(() => {})).toEqual({ K: "precious" });
+  expect(it.count(/^PUT/)).toBe(0);
 });
 
 describe("credentials", () => {

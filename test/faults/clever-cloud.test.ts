@@ -18,6 +18,7 @@ test.each([
   ["ServiceUnavailable", error(503, -500)],
   ["UnexpectedReply", { status: 404, body: "<html>Not found</html>" }],
   ["UnexpectedReply", { status: 200, body: "<html>Sign in</html>" }],
+  ["UnexpectedReply", { status: 404, body: { code: "gateway.no-route", error: "e" } }],
   ["Unreachable", undefined],
 ])("%s from %j is not taken for gone, blanks nothing, and passes", async (reason, reply) => {
   const it = await (await shop(cluster)).start(["--drift-seconds=1"]);
@@ -130,4 +131,43 @@ test("two operators with no election between them still create once", async () =
   await Promise.all(objects.map((object) => object.create(POSTGRES)));
   for (const object of objects) await object.expectReason("Available");
   expect(it.count(CREATES)).toBe(10);
+});
+
+test("a delete that is interrupted does not go on to a duplicate", async () => {
+  const it = await shop(cluster);
+  const db = it.object();
+  const { uid } = (await db.create(POSTGRES, { finalizers: ["api.clever-cloud.com/postgresql"] }))
+    .metadata;
+  const [used, duplicate] = [1, 2].map(() => it.existing(`kubernetes::PostgreSql::${uid}`));
+  await db.setStatus({ addon: used.id });
+  await db.delete();
+  it.fault = async (request, serve) => {
+    if (request.startsWith("DELETE")) await db.annotate("reconcile-at");
+    return serve();
+  };
+  await it.start();
+  await db.expectGone();
+  expect(it.addons()).toEqual([duplicate]);
+});
+
+test("a finalizer that is stripped comes back, even while Clever Cloud refuses everything", async () => {
+  const it = await (await shop(cluster)).start();
+  const db = await it.ready();
+  it.fault = () => error(401, 2001);
+  await cluster.call("PATCH", db.path, { metadata: { finalizers: null } });
+  await db.expectReason("Unauthorized");
+  expect((await db.get()).metadata.finalizers).toHaveLength(1);
+});
+
+test("a replacement is not Ready on the strength of the old add-on's address", async () => {
+  const it = await (await shop(cluster)).start();
+  const keycloak = it.object("id", "Keycloak");
+  await keycloak.create({ instance: { region: "par", plan: "base" } });
+  await keycloak.expectReason("Available");
+  const [old] = it.addons();
+  old.deletedAt = Date.now();
+  it.fault = (request, serve) => (request.includes("/v4/") ? error(404, 11001) : serve());
+  await keycloak.annotate("create-despite", old.id);
+  await keycloak.expectReason("NoVariables");
+  expect((await keycloak.status()).url).toBeUndefined();
 });

@@ -40,8 +40,12 @@ export class Accounts {
   private readonly http: HttpClient;
   /** By the configuration or the Secret that they came from, so each goes when that is replaced. */
   private readonly accounts = new WeakMap<object, Account & { readonly endpoint?: string }>();
+  private readonly overrides = new WeakMap<Secret, Promise<Credentials>>();
 
-  constructor(private readonly setup: Setup) {
+  constructor(
+    private readonly setup: Setup,
+    private readonly lagMs: number,
+  ) {
     const { settings, env, log } = setup;
     const file = settings.get(CLEVER_SETTINGS.config) ?? settings.file;
     this.config = new WatchedConfig(() => loadConfig(env, file), log);
@@ -64,7 +68,8 @@ export class Accounts {
 
     const override = await findOverride(namespace, context);
     if (override) {
-      const credentials = await readOverride(override, config.endpoint);
+      const credentials = await this.readOverride(override);
+      refuseIfPinnedElsewhere(override, config.endpoint ?? defaultEndpoint(credentials));
       const words = `the credentials in the Secret ${override.metadata.name}`;
       return {
         override,
@@ -89,6 +94,16 @@ export class Accounts {
     };
   }
 
+  private readOverride(secret: Secret): Promise<Credentials> {
+    const credentials =
+      this.overrides.get(secret) ??
+      overrideCredentials(secret).catch((error: unknown) => {
+        throw error instanceof UserError ? stalled("InvalidCredentials", error.message) : error;
+      });
+    this.overrides.set(secret, credentials);
+    return credentials;
+  }
+
   private organisation(
     source: object,
     credentials: Credentials,
@@ -109,7 +124,8 @@ export class Accounts {
       account = { caller, endpoint, organisations: new Map() };
       this.accounts.set(source, account);
     }
-    const organisation = account.organisations.get(id) ?? new Organisation(account.caller, id);
+    const organisation =
+      account.organisations.get(id) ?? new Organisation(account.caller, id, this.lagMs);
     account.organisations.set(id, organisation);
     return organisation;
   }
@@ -134,14 +150,10 @@ async function findOverride(
   return undefined;
 }
 
-async function readOverride(secret: Secret, endpoint: string | undefined): Promise<Credentials> {
-  const credentials = await overrideCredentials(secret).catch((error: unknown) => {
-    throw error instanceof UserError ? stalled("InvalidCredentials", error.message) : error;
-  });
-  const pinned = secret.metadata.annotations[SEND_ONLY_TO]?.trim();
-  const { origin } = new URL(endpoint ?? defaultEndpoint(credentials));
-  if (pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin))
-    return credentials;
-  const message = `The Secret ${secret.metadata.name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
+function refuseIfPinnedElsewhere({ metadata }: Secret, endpoint: string): void {
+  const pinned = metadata.annotations[SEND_ONLY_TO]?.trim();
+  const { origin } = new URL(endpoint);
+  if (pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin)) return;
+  const message = `The Secret ${metadata.name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
   throw stalled("InvalidCredentials", message);
 }

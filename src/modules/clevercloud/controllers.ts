@@ -5,12 +5,12 @@ import { policyFrom } from "../../runtime/managed/settings.ts";
 import type { Setup } from "../../runtime/module.ts";
 import { Accounts, IN_USE } from "./accounts.ts";
 import { AddonRemote } from "./addon.ts";
-import { kindFor } from "./kinds.ts";
+import { type AddonStatus, kindFor } from "./kinds.ts";
 import { PRODUCTS } from "./products.ts";
 
 export function controllersFor(setup: Setup): ControllerFactory[] {
   const policy = policyFrom(setup.settings);
-  const accounts = new Accounts(setup);
+  const accounts = new Accounts(setup, policy.lagMs);
   const kinds = PRODUCTS.map((product) => ({
     product,
     kind: kindFor(product),
@@ -24,9 +24,7 @@ export function controllersFor(setup: Setup): ControllerFactory[] {
         finalizer,
         noun: "add-on",
         idOf: (status) => status.addon || undefined,
-        setId: (status, id) => {
-          status.addon = id;
-        },
+        setId,
         async connect(draft, context) {
           const access = await accounts.accessFor(draft, context);
           return new AddonRemote({ product, draft, context, policy, ...access });
@@ -39,4 +37,13 @@ export function controllersFor(setup: Setup): ControllerFactory[] {
     ...addons,
     controllerFor(() => new SecretReleaser("clevercloud-credentials", IN_USE, kinds)),
   ];
+}
+
+function setId(status: AddonStatus, id: string | undefined): void {
+  // What was known of one add-on must not pass for the next one's.
+  if (status.addon && status.addon !== id) {
+    const known = ["plan", "planId", "region", "version", "url", "admin_url", "migration"] as const;
+    for (const field of known) status[field] = undefined;
+  }
+  status.addon = id;
 }

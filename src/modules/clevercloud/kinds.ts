@@ -71,7 +71,9 @@ const SPECS: Readonly<Record<Product["shape"], z.ZodType<AddonSpec>>> = {
     variables: z
       .record(z.string(), z.string())
       .optional()
-      .describe("These win over variablesFrom."),
+      .describe(
+        "These win over variablesFrom. With neither, the add-on keeps the variables that it has.",
+      ),
     variablesFrom: z
       .array(VariableSource)
       .optional()

@@ -1,5 +1,5 @@
 import { quote } from "../../formats/messages.ts";
-import { type NotReady, stalled, waiting } from "../../runtime/conditions.ts";
+import { NotReady, stalled, waiting } from "../../runtime/conditions.ts";
 import { RECONCILE_AT } from "../../runtime/draft.ts";
 import { CleverError } from "./api/errors.ts";
 import type { Addon, Migration } from "./api/replies.ts";
@@ -47,12 +47,22 @@ export async function checkDrift(visit: Visit, addon: Addon, wasMigrating: boole
     return;
   }
   const canMigrate = product.versionKey !== undefined;
-  const cure = canMigrate
+  const migrates = canMigrate && draft.spec.allowMigration;
+  const cure = migrates ? [] : [await cureFor(visit, canMigrate)];
+  draft.flag("Drifted", { reason: "SpecDiffers", message: [...differences, ...cure].join(" ") });
+  if (migrates) await migrate(visit, addon);
+}
+
+async function cureFor({ product, draft, api }: Visit, canMigrate: boolean): Promise<string> {
+  try {
+    await choose(product, draft.spec, api, false);
+  } catch (error) {
+    if (error instanceof CleverError || !(error instanceof NotReady)) throw error;
+    return error.message;
+  }
+  return canMigrate
     ? "Change the spec to match, or set spec.allowMigration: true to migrate."
     : "Clever Cloud cannot migrate this kind: change the spec to match, or make another object.";
-  const message = `${differences.join(" ")}${draft.spec.allowMigration ? "" : ` ${cure}`}`;
-  draft.flag("Drifted", { reason: "SpecDiffers", message });
-  if (canMigrate && draft.spec.allowMigration) await migrate(visit, addon);
 }
 
 function differencesOf({ draft }: Visit, addon: Addon): string[] {

@@ -1,10 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { own, type StringMap } from "../../formats/json.ts";
-import { failing } from "../../runtime/conditions.ts";
+import { failing, waiting } from "../../runtime/conditions.ts";
 import { OwnedSecret } from "../../runtime/owned-secret.ts";
 import type { Addon } from "./api/replies.ts";
 import { configuredVariables } from "./variables.ts";
 import type { Visit } from "./visit.ts";
+
+/** How long it is normal for a new add-on to have no variables. */
+const SET_UP_MS = 5 * 60_000;
+const POLL_MS = 3000;
 
 function secretNameOf({ draft }: Visit): string {
   return draft.spec.secretName ?? `${draft.metadata.name}-secrets`;
@@ -25,11 +29,12 @@ export async function publish(visit: Visit, addon: Addon): Promise<void> {
 async function publishConfiguration(visit: Visit, addon: Addon): Promise<void> {
   const { api, draft, context } = visit;
   const wanted = await configuredVariables(draft.spec, draft.metadata.namespace, context);
-  if (!isDeepStrictEqual(await api.configuration(addon), wanted)) {
+  const current = await api.configuration(addon);
+  if (wanted && !isDeepStrictEqual(current, wanted)) {
     await api.configure(addon, wanted, () => context.assertLeading());
     context.log.info({ id: addon.id }, "Set the add-on's variables");
   }
-  await secretOf(visit).mirror(wanted);
+  await secretOf(visit).mirror(wanted ?? current);
 }
 
 async function publishVariables(visit: Visit, addon: Addon): Promise<void> {
@@ -37,8 +42,9 @@ async function publishVariables(visit: Visit, addon: Addon): Promise<void> {
   const variables = await readVariables(visit, addon);
   const { url, admin_url: adminUrl } = product.urls ?? {};
   if (!Object.values(variables).some(Boolean) || (url && !variables[url] && !draft.status.url)) {
-    const cause = `The add-on ${addon.id} has not given its variables, as when it is still being set up.`;
-    throw failing("NoVariables", `${cause} The Secret is left as it is until it does.`);
+    const message = `The add-on ${addon.id} has not given its variables. The Secret waits for them.`;
+    const isNew = Date.now() - (addon.creationDate ?? 0) < SET_UP_MS;
+    throw isNew ? waiting("NoVariables", message, POLL_MS) : failing("NoVariables", message);
   }
   await secretOf(visit).update(variables);
 

@@ -8,14 +8,18 @@ import { refuseInvalidKeys } from "../../runtime/owned-secret.ts";
 import type { Context } from "../../runtime/reconciler.ts";
 import type { AddonSpec } from "./kinds.ts";
 
-/** All of a ConfigProvider's variables, or none: a PUT of some would take the rest away. */
+/**
+ * All of a ConfigProvider's variables, since a PUT of some would take the rest away. Undefined if the
+ * spec says nothing of them, which must not be taken as a wish to have none.
+ */
 export async function configuredVariables(
-  { variables = {}, variablesFrom = [] }: AddonSpec,
+  { variables, variablesFrom }: AddonSpec,
   namespace: string,
   context: Context<unknown>,
-): Promise<StringMap> {
+): Promise<StringMap | undefined> {
+  if (!variables && !variablesFrom) return undefined;
   const entries: [string, string][] = [];
-  for (const { secretRef, keys } of variablesFrom) {
+  for (const { secretRef, keys } of variablesFrom ?? []) {
     const source = { namespace: secretRef.namespace ?? namespace, name: secretRef.name };
     const secret = await readSourceSecret(source, namespace, context);
     const chosen = keys
@@ -23,7 +27,7 @@ export async function configuredVariables(
       : Object.keys(secret.data).map((key) => [key, key] as const);
     for (const [variable, key] of chosen) entries.push([variable, textOf(secret, key)]);
   }
-  const all = Object.fromEntries([...entries, ...Object.entries(variables)]);
+  const all = Object.fromEntries([...entries, ...Object.entries(variables ?? {})]);
   refuseInvalidKeys(Object.keys(all));
   return all;
 }

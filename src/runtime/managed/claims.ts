@@ -1,5 +1,4 @@
 import type { Metadata } from "../../kube/object.ts";
-import { stalled } from "../conditions.ts";
 import type { CustomObject } from "../custom-kind.ts";
 import type { Live } from "./remote.ts";
 
@@ -10,23 +9,17 @@ export class Claims {
 
   constructor(private readonly idOf: (object: CustomObject) => string | undefined) {}
 
-  /** Stalls if another of the living objects holds the thing. */
-  refuseIfHeld(thing: Live, adopter: Metadata, living: readonly CustomObject[]): void {
-    const holder = living.find((object) => {
+  /** Another of the living objects that holds the thing, or is about to. */
+  holderOf(thing: Live, adopter: Metadata, living: readonly CustomObject[]): Metadata | undefined {
+    return living.find((object) => {
       const { uid } = object.metadata;
       const held = this.idOf(object);
-      const isAboutTo = !held && [thing.creatorUid, this.pending.get(thing.id)].includes(uid);
+      const isAboutTo = this.pending.get(thing.id) === uid || (!held && thing.creatorUid === uid);
       return uid !== adopter.uid && (held === thing.id || isAboutTo);
     })?.metadata;
-    if (!holder) return;
-
-    const who =
-      holder.namespace === adopter.namespace ? holder.name : "an object in another namespace";
-    const cure = "Delete that object with deletionPolicy: Retain, or remove spec.adopt.";
-    throw stalled("AlreadyHeld", `${thing.id} is held by ${who}. ${cure}`);
   }
 
-  /** Call this straight after `refuseIfHeld`, with no wait in between. */
+  /** Call this straight after `holderOf`, with no wait in between. */
   async claim(id: string, adopter: Metadata, record: () => Promise<void>): Promise<void> {
     this.pending.set(id, adopter.uid);
     await record();

@@ -44,7 +44,13 @@ function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L e
     finalizer,
     recheckMs: policy.driftMs,
     newMemory: () => new Doubts(policy.lagMs),
-    apply: async (draft, context) => (await begin(draft, context)).apply(),
+
+    async apply(draft, context) {
+      // `kubectl replace` strips the finalizer. It must come back even while the service is down.
+      const { status } = draft;
+      if (managed.idOf(status) || status.creation === "Requested") await draft.mark(finalizer);
+      return (await begin(draft, context)).apply();
+    },
 
     async cleanUp(draft, context) {
       // Neither of these needs credentials, so Retain is always a way out.

@@ -40,7 +40,7 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
   async apply(): Promise<Explanation> {
     const { draft, remote, managed } = this.parts;
     const live = (await this.observe()) ?? (await this.establish());
-    await this.mark(live.id);
+    await draft.mark(managed.finalizer, { [REMOTE_ID]: live.id });
     await remote.sync(live);
     await this.reportDuplicates(live.id);
 
@@ -48,14 +48,20 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
       const cure = "Remove spec.adopt, or adopt with a new object.";
       throw stalled("AlreadyHolding", `This object already holds ${live.id}. ${cure}`);
     }
-    return { reason: "Available", message: `The ${managed.noun} ${live.id} is available.` };
+    const flags = draft.status.conditions?.filter(({ type }) =>
+      /^(Drifted|Duplicated)$/.test(type),
+    );
+    const notes = flags?.map(({ type }) => ` See the condition ${type}.`).join("") ?? "";
+    return { reason: "Available", message: `The ${managed.noun} ${live.id} is available.${notes}` };
   }
 
   async delete(): Promise<void> {
-    const { remote, managed, context } = this.parts;
+    const { draft, remote, managed, context } = this.parts;
     const live = (await this.observe()) ?? (await this.findBeforeDeleting());
     if (!live) return;
 
+    // With the id and its origin on record, a second pass cannot go on to a duplicate.
+    await draft.saveStatus();
     await remote.delete(live);
     if (await remote.get(live.id)) {
       throw waiting("Deleting", `Waiting for the ${managed.noun} ${live.id} to go.`, POLL_MS);
@@ -152,10 +158,13 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
 
     managed.setId(draft.status, undefined);
     draft.status.origin = undefined;
+    // After a refusal, its cause stays on show rather than flicker at each attempt.
+    if (draft.status.creation !== "Refused") {
+      draft.setReadiness(waiting("Creating", `Creating the ${managed.noun}.`));
+    }
     draft.status.creation = "Requested";
-    draft.setReadiness(waiting("Creating", `Creating the ${managed.noun}.`));
     await draft.saveStatus();
-    await this.mark(undefined);
+    await draft.mark(managed.finalizer);
 
     context.memory.clear("create");
     const result = await send();
@@ -179,16 +188,17 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
       throw stalled("AdoptionNotAllowed", `${cause} ${cure}`);
     }
 
-    // Twice, so that an object that waits for the holder to go costs the service nothing.
-    claims.refuseIfHeld(
-      { id, creatorUid: undefined },
-      draft.metadata,
-      await context.list(managed.kind),
-    );
     const live = await remote.get(id);
     if (!live)
       throw stalled("NothingToAdopt", `There is no ${managed.noun} ${id}. Mend spec.adopt.`);
-    claims.refuseIfHeld(live, draft.metadata, await context.list(managed.kind));
+    const holder = claims.holderOf(live, draft.metadata, await context.snapshot(managed.kind));
+    if (holder) {
+      // Read, so that its going wakes this object.
+      await context.get(managed.kind, holder);
+      const who = holder.namespace === namespace ? holder.name : "an object in another namespace";
+      const cure = "Delete that object with deletionPolicy: Retain, or remove spec.adopt.";
+      throw stalled("AlreadyHeld", `${id} is held by ${who}. ${cure}`);
+    }
 
     managed.setId(draft.status, id);
     draft.status.origin = "Adopted";
@@ -196,19 +206,6 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
     draft.setReadiness(waiting("Adopting", `Adopting the ${managed.noun} ${id}.`));
     await claims.claim(id, draft.metadata, () => draft.saveStatus());
     return live;
-  }
-
-  /** Adds the finalizer, and the annotation by which a backup of this object will be known. */
-  private async mark(id: string | undefined): Promise<void> {
-    const { draft, managed } = this.parts;
-    const { annotations, finalizers = [] } = draft.metadata;
-    const patch = {
-      ...(!finalizers.includes(managed.finalizer) && {
-        finalizers: [...finalizers, managed.finalizer],
-      }),
-      ...(id && annotations[REMOTE_ID] !== id && { annotations: { [REMOTE_ID]: id } }),
-    };
-    if (Object.keys(patch).length > 0) await draft.patchMetadata(patch);
   }
 
   private async reportDuplicates(id: string): Promise<void> {

@@ -9,7 +9,6 @@ import { authorization } from "./oauth.ts";
 const OAUTH_ENDPOINT = "https://api.clever-cloud.com";
 const BEARER_ENDPOINT = "https://api-bridge.clever-cloud.com";
 const DEFAULT_PAUSE_MS = 2000;
-const MAX_PAUSE_MS = 15 * 60_000;
 
 export interface CallerOptions {
   readonly http: HttpClient;
@@ -57,7 +56,7 @@ export class Caller {
       call.confidential ? "" : this.withoutCredentials(words);
     const error = errorFor(reply, { what: call.what, account, redact });
     if (error.reason === "RateLimited") {
-      const waitMs = Math.min(error.retryAfterMs ?? DEFAULT_PAUSE_MS, MAX_PAUSE_MS);
+      const waitMs = error.retryAfterMs ?? DEFAULT_PAUSE_MS;
       this.pause = { until: performance.now() + waitMs, error };
     }
     throw error;

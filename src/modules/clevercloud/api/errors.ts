@@ -20,7 +20,7 @@ const ErrorBody = z.union([
   z.object({ id: z.number(), message: z.string() }),
   z
     .object({ code: z.string(), error: z.string() })
-    .transform(({ error }) => ({ id: 0, message: error })),
+    .transform(({ error }) => ({ id: undefined, message: error })),
 ]);
 
 const BAD_BEARER = 1504;
@@ -35,12 +35,18 @@ export interface Attempt {
   redact(words: string): string;
 }
 
-export function errorFor(reply: HttpReply, { what, account, redact }: Attempt): CleverError {
+function summary(status: number, words: string | undefined, { what, redact }: Attempt): string {
+  const aside = words ? ` (${printable(truncate(redact(words), 300))})` : "";
+  return `Cannot ${what}: Clever Cloud answered ${status}${aside}.`;
+}
+
+export function errorFor(reply: HttpReply, attempt: Attempt): CleverError {
   const { status, headers } = reply;
+  const { account } = attempt;
   const body = ErrorBody.safeParse(tryParseJson(reply.body.toString())).data;
-  const words = body ? printable(truncate(redact(body.message), 300)) : "";
-  const said = `Cannot ${what}: Clever Cloud answered ${status}${words ? ` (${words})` : ""}.`;
+  const said = summary(status, body?.message, attempt);
   const retryAfter = retryAfterMs(headers["retry-after"]);
+  const isNotOurs = !body || (status === 404 && body.id === undefined);
 
   const passing = (reason: string, more: string, isRefusal: boolean): CleverError =>
     new CleverError(
@@ -63,7 +69,7 @@ export function errorFor(reply: HttpReply, { what, account, redact }: Attempt): 
   if (status === 402)
     return lasting("PaymentRequired", "Give the organisation a default payment method.");
   // A page from a proxy or a router says nothing of the add-on, least of all that it is gone.
-  if (!body || status < 400 || status === 408) {
+  if (isNotOurs || status < 400 || status === 408) {
     const type = printable(truncate(headers["content-type"] ?? "no content type", 60));
     return passing(
       "UnexpectedReply",

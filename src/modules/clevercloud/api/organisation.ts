@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { StringMap } from "../../../formats/json.ts";
 import { SharedRead } from "../../../net/shared-read.ts";
+import { waiting } from "../../../runtime/conditions.ts";
 import type { Hosted } from "../products.ts";
 import type { Call, Caller } from "./caller.ts";
 import { CleverError } from "./errors.ts";
@@ -17,6 +18,7 @@ import {
 
 /** How long our own creates and deletes are remembered, for the sake of a list that lags. */
 const RECENT_MS = 10 * 60_000;
+const CONFIGURE_GAP_MS = 3000;
 
 export interface Order {
   readonly name: string;
@@ -39,17 +41,22 @@ type Guard = () => void;
 export class Organisation {
   readonly catalogue: SharedRead<Provider[]>;
   private readonly base: string;
-  private readonly listing: SharedRead<ListedAddon[]>;
+  private readonly listing: SharedRead<{ askedAt: number; addons: ListedAddon[] }>;
   private readonly versionsOf = new Map<string, SharedRead<Versions>>();
   /** Add-ons that were created here, or with no add-on, deleted. */
-  private readonly recent = new Map<string, ListedAddon | undefined>();
+  private readonly recent = new Map<string, { at: number; addon: ListedAddon | undefined }>();
+  private readonly justConfigured = new Set<string>();
 
   constructor(
     private readonly caller: Caller,
     readonly id: string,
+    private readonly lagMs: number,
   ) {
     this.base = `/v2/organisations/${Id.parse(id)}/addons`;
-    this.listing = new SharedRead(() => this.read("list add-ons", this.base, z.array(ListedAddon)));
+    this.listing = new SharedRead(async () => ({
+      askedAt: performance.now(),
+      addons: await this.read("list add-ons", this.base, z.array(ListedAddon)),
+    }));
     this.catalogue = new SharedRead(() =>
       this.read(
         "read the catalogue",
@@ -61,11 +68,16 @@ export class Organisation {
 
   /** The add-ons that pass a test, oldest first, from a list that is no older than `since`. */
   async addons(since: number, test: (name: string) => boolean): Promise<string[]> {
-    const listed = (await this.listing.since(since)).filter(({ id }) => !this.recent.has(id));
-    return [...listed, ...this.recent.values()]
-      .flatMap((addon) => (addon && test(addon.name ?? "") ? [addon] : []))
-      .sort((a, b) => (a.creationDate ?? 0) - (b.creationDate ?? 0))
-      .map(({ id }) => id);
+    const { askedAt, addons } = await this.listing.since(since);
+    const matching = addons.filter(({ name }) => test(name ?? ""));
+    const found = new Map(matching.map((addon) => [addon.id, addon]));
+    for (const [id, { at, addon }] of this.recent) {
+      if (at < askedAt - this.lagMs) continue;
+      if (addon && test(addon.name ?? "")) found.set(id, addon);
+      else found.delete(id);
+    }
+    const byAge = [...found.values()].sort((a, b) => (a.creationDate ?? 0) - (b.creationDate ?? 0));
+    return byAge.map(({ id }) => id);
   }
 
   /** Undefined only if the API itself says that there is no such add-on. */
@@ -93,9 +105,7 @@ export class Organisation {
 
   /** Undefined, like nothing, is what an add-on that is still being set up may answer. */
   variables(id: string): Promise<StringMap | undefined> {
-    return unlessAbsent(
-      this.read("read the add-on's variables", `${this.pathOf(id)}/env`, Variables),
-    );
+    return this.readSecrets("read the add-on's variables", `${this.pathOf(id)}/env`, Variables);
   }
 
   configuration({ realId }: Addon): Promise<StringMap> {
@@ -106,8 +116,18 @@ export class Organisation {
     });
   }
 
-  /** This restarts the applications that are linked to the add-on. */
+  /** This restarts linked applications, so variables that feed on themselves are slowed down. */
   async configure({ realId }: Addon, variables: StringMap, guard: Guard): Promise<void> {
+    if (this.justConfigured.has(realId)) {
+      throw waiting(
+        "Updating",
+        "The variables have changed again, and will be set shortly.",
+        CONFIGURE_GAP_MS,
+      );
+    }
+    this.justConfigured.add(realId);
+    setTimeout(() => this.justConfigured.delete(realId), CONFIGURE_GAP_MS).unref();
+
     const body = Object.entries(variables).map(([name, value]) => ({ name, value }));
     const call = { ...configurationCall(realId), reply: z.unknown(), body, guard };
     await this.caller.call({ ...call, what: "set the variables", method: "PUT" });
@@ -115,7 +135,7 @@ export class Organisation {
 
   hosted(provider: string, { realId }: Addon): Promise<Hosted | undefined> {
     const path = `/v4/addon-providers/${provider}/addons/${realId}`;
-    return unlessAbsent(this.read("read the add-on's details", path, HostedDetail));
+    return this.readSecrets("read the add-on's details", path, HostedDetail);
   }
 
   versions(provider: string, since: number): Promise<Versions> {
@@ -145,13 +165,19 @@ export class Organisation {
     return this.caller.call({ what, method: "GET", path, reply });
   }
 
+  private readSecrets<T>(what: string, path: string, reply: z.ZodType<T>): Promise<T | undefined> {
+    return unlessAbsent(this.caller.call({ what, method: "GET", path, reply, confidential: true }));
+  }
+
   private pathOf(id: string): string {
     return `${this.base}/${Id.parse(id)}`;
   }
 
   private remember(id: string, addon: ListedAddon | undefined): void {
-    this.recent.set(id, addon);
-    setTimeout(() => this.recent.get(id) === addon && this.recent.delete(id), RECENT_MS).unref();
+    const entry = { at: performance.now(), addon };
+    this.recent.set(id, entry);
+    const forget = (): boolean => this.recent.get(id) === entry && this.recent.delete(id);
+    setTimeout(forget, RECENT_MS + this.lagMs).unref();
   }
 }
 

@@ -7,6 +7,7 @@ import { type Credentials, credentialsFrom, parseApiTable } from "./credentials.
 
 /** `config` is the documented key. `secret generate` writes `config.toml`. */
 const KEYS = ["config", "config.toml", "config.yaml", "config.json"];
+const MAX_KIB = 16;
 
 /**
  * The credentials in a namespace's own Secret. Nothing of the operator's is mixed in. Its endpoint is
@@ -17,12 +18,16 @@ export async function overrideCredentials({ metadata, data }: Secret): Promise<C
   if (!key) throw new UserError(`The Secret ${metadata.name} has no key "config".`);
 
   const origin = `The Secret ${metadata.name}, key ${key}`;
-  let file = decodeText(origin, Buffer.from(data[key] ?? "", "base64"));
+  const bytes = Buffer.from(data[key] ?? "", "base64");
+  if (bytes.length > MAX_KIB * 1024) {
+    throw new UserError(`${origin}: it is over ${MAX_KIB} KiB. Keep only the [api] table.`);
+  }
+  let file = decodeText(origin, bytes);
   // clever-kubernetes-operator wanted a second layer of base64.
-  if (/^[\sA-Za-z0-9+/]+={0,2}\s*$/.test(file.text)) {
+  if (/^[A-Za-z0-9+/]+={0,2}$/.test(file.text.replace(/\s/g, ""))) {
     file = decodeText(origin, Buffer.from(file.text, "base64"));
   }
-  const isToml = /^\s*(\[|[-.\w]+\s*=)/m.test(file.text);
+  const isToml = /^[ \t]*(\[|[-.\w]+[ \t]*=)/m.test(file.text);
   const values = await parseSettingsFile(file, isToml);
 
   const credentials = credentialsFrom(parseApiTable(values.api, origin), origin);

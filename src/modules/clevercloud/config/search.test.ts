@@ -67,8 +67,9 @@ test.each([
   ["[api]\ntoken = hunter2", /key config:2/],
   ['[api]\ntoken = "hunter2"\nsecret = "s"\nconsumerKey = "k"', /both/],
   ['[api]\nusername = "u"\npassword = "hunter2"', /not supported/],
+  [`${" ".repeat(20_000)}# hunter2`, /over 16 KiB/],
   ['token = "hunter2"', /\[api\] table/],
-])("%j is refused, and not quoted", async (content, message) => {
+])("mistake %# is refused, and not quoted", async (content, message) => {
   const { message: said } = await override(content).catch((error) => error);
   expect(said).toMatch(message);
   expect(said).not.toContain("hunter2");
