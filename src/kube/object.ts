@@ -31,6 +31,7 @@ export const Metadata = z.object({
   resourceVersion: z.string(),
   generation: z.number().optional(),
   finalizers: z.array(z.string()).optional(),
+  creationTimestamp: z.string().optional(),
   deletionTimestamp: z.string().optional(),
   annotations: StringMap.transform(withoutCopies).default({}),
   ownerReferences: z.array(OwnerReference).optional(),

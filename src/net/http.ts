@@ -25,6 +25,8 @@ export interface HttpOptions {
   readonly ca?: string;
   /** For addresses that users supply. One that the operator's own settings give needs none. */
   readonly policy?: DestinationPolicy;
+  /** A redirect is returned like any other reply. */
+  readonly ignoresRedirects?: boolean;
 }
 
 export interface HttpRequest {
@@ -65,6 +67,7 @@ export class HttpClient {
 
   async send(request: HttpRequest): Promise<HttpReply> {
     if (request.method !== "GET") return this.exchange(request, request.url);
+    if (this.options.ignoresRedirects) return this.read(request, request.url);
 
     let url = request.url;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {

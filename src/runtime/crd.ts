@@ -24,12 +24,15 @@ export function openApiSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
 
 export function crdFor(definition: CustomKind): object {
   const { group, version, kind, plural, shortNames, description, columns, rules } = definition;
+  const spec = openApiSchema(definition.spec);
+  const named = columns.map(({ name }) => name.toLowerCase());
+  const moreColumns = COMMON_COLUMNS.filter(({ name }) => !named.includes(name));
   const openAPIV3Schema = {
     description,
     type: "object",
-    required: ["spec"],
+    required: spec.default ? undefined : ["spec"],
     properties: {
-      spec: openApiSchema(definition.spec),
+      spec,
       // To kstatus, an object with no status at all looks healthy.
       status: {
         ...openApiSchema(definition.status),
@@ -53,7 +56,7 @@ export function crdFor(definition: CustomKind): object {
           served: true,
           storage: true,
           subresources: { status: {} },
-          additionalPrinterColumns: [...columns, ...COMMON_COLUMNS],
+          additionalPrinterColumns: [...columns, ...moreColumns],
           schema: { openAPIV3Schema },
         },
       ],

@@ -18,6 +18,13 @@ export interface Column {
   readonly priority?: number;
 }
 
+export interface Rule {
+  readonly rule: string;
+  readonly message: string;
+  /** A rule that names `oldSelf` then also runs on a create. */
+  readonly optionalOldSelf?: boolean;
+}
+
 export interface KindDefinition<Spec, Status> extends Resource {
   readonly description: string;
   readonly shortNames: readonly string[];
@@ -25,7 +32,9 @@ export interface KindDefinition<Spec, Status> extends Resource {
   readonly spec: z.ZodType<Spec>;
   readonly status: z.ZodType<Status>;
   /** CEL rules on the whole object. */
-  readonly rules?: readonly { readonly rule: string; readonly message: string }[];
+  readonly rules?: readonly Rule[];
+  /** Sets the fields that only restate others, such as a phase, just before each write. */
+  derive?(status: Status, metadata: Metadata): void;
 }
 
 /** The one description of a kind, from which its types, its CRD and its reference page come. */

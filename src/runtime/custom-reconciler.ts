@@ -96,6 +96,7 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
     await draft.saveStatus();
 
     if (failed) return { failed, requeueAfterMs: problem.retryAfterMs };
-    return { requeueAfterMs: problem?.retryAfterMs ?? jittered(this.behaviour.recheckMs) };
+    const usualMs = problem?.retryAfterMs ?? jittered(this.behaviour.recheckMs);
+    return { requeueAfterMs: Math.min(usualMs, draft.dueInMs) };
   }
 }

@@ -21,6 +21,8 @@ export class Draft<Spec, Status extends CommonStatus> {
   readonly status: Status;
   /** Somebody has set `chandler.dev/reconcile-at` to a new value. */
   readonly isRetryRequested: boolean;
+  /** The longest that the next pass may be put off. */
+  dueInMs = Number.POSITIVE_INFINITY;
   private parsedSpec: Spec | undefined;
   /** Events for conditions that have changed. They wait for the write, which may be refused. */
   private readonly news = new Map<string, Notice>();
@@ -80,8 +82,14 @@ export class Draft<Spec, Status extends CommonStatus> {
     this.set(type, "True", explanation);
   }
 
+  /** Something falls due then, however this pass ends. */
+  recheckWithin(ms: number): void {
+    this.dueInMs = Math.min(this.dueInMs, Math.max(1, ms));
+  }
+
   /** Writes the status now. A pass that has not seen the latest object ends here. */
   async saveStatus(): Promise<void> {
+    this.kind.derive?.(this.status, this.metadata);
     const wanted: JsonObject = JSON.parse(JSON.stringify(this.status));
     const status = mergePatch(this.object.status, wanted);
     if (Object.keys(status).length > 0) {

@@ -15,8 +15,27 @@ export function isGranted(annotations: StringMap, from: string, to: string): boo
   return from === to || listed.includes(to) || listed.includes("*");
 }
 
+export function isSendableTo({ metadata }: Secret, origin: string): boolean {
+  const pinned = metadata.annotations[SEND_ONLY_TO]?.trim();
+  return pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin);
+}
+
 /** Reads a Secret whose values are to be copied, on behalf of a namespace. */
 export async function readSourceSecret(
+  source: ObjectName,
+  reader: string,
+  context: Context<unknown>,
+): Promise<Secret> {
+  const secret = await readGrantedSecret(source, reader, context);
+  if (SEND_ONLY_TO in secret.metadata.annotations) {
+    const message = `The Secret ${keyOf(source)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
+    throw stalled("RestrictedSource", message);
+  }
+  return secret;
+}
+
+/** Reads a Secret on behalf of a namespace. The caller must mind `chandler.dev/send-only-to`. */
+export async function readGrantedSecret(
   source: ObjectName,
   reader: string,
   context: Context<unknown>,
@@ -41,9 +60,5 @@ export async function readSourceSecret(
   }
   if (!secret)
     throw waiting("MissingSource", `Waiting for the Secret ${quote(name)} to be created.`);
-  if (SEND_ONLY_TO in secret.metadata.annotations) {
-    const message = `The Secret ${keyOf(source)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
-    throw stalled("RestrictedSource", message);
-  }
   return secret;
 }

@@ -1,6 +1,7 @@
 import { Namespace, Secret } from "../kube/builtin.ts";
 import { hasStatus } from "../kube/errors.ts";
-import type { Metadata, ObjectName } from "../kube/object.ts";
+import type { Kind } from "../kube/kind.ts";
+import type { KubeObject, Metadata, ObjectName } from "../kube/object.ts";
 import type { CustomKind } from "./custom-kind.ts";
 import type { Context, Outcome, Reconciler } from "./reconciler.ts";
 
@@ -17,17 +18,26 @@ interface Memory {
   deletionSeenAt?: number;
 }
 
-/** Keeps a credential Secret from going while the deletion of an object needs it. */
-export async function holdSecret(
+export async function isTerminating(
+  namespace: string,
+  context: Context<unknown>,
+): Promise<boolean> {
+  const found = await context.fetch(Namespace, { namespace: "", name: namespace });
+  return found?.metadata.deletionTimestamp !== undefined;
+}
+
+/** Keeps a credential from going while the deletion of an object needs it. */
+export async function hold(
+  kind: Kind<KubeObject>,
   name: ObjectName,
   finalizer: string,
   context: Context<unknown>,
 ): Promise<void> {
-  const secret = await context.get(Secret, name);
-  const { finalizers = [], deletionTimestamp } = secret?.metadata ?? {};
-  if (!secret || deletionTimestamp || finalizers.includes(finalizer)) return;
+  const held = await context.get(kind, name);
+  const { finalizers = [], deletionTimestamp } = held?.metadata ?? {};
+  if (!held || deletionTimestamp || finalizers.includes(finalizer)) return;
   try {
-    await context.patch(Secret, secret, { metadata: { finalizers: [...finalizers, finalizer] } });
+    await context.patch(kind, held, { metadata: { finalizers: [...finalizers, finalizer] } });
   } catch (error) {
     // Most likely another object has just done the same. Either way the change wakes this one.
     if (!hasStatus(error, 404, 409)) throw error;
@@ -65,8 +75,7 @@ export class SecretReleaser implements Reconciler<Secret, Memory> {
       context.memory.deletionSeenAt ??= performance.now();
       const remainingMs = context.memory.deletionSeenAt + GRACE_MS - performance.now();
       if (remainingMs > 0) return { requeueAfterMs: remainingMs };
-      const home = await context.fetch(Namespace, { namespace: "", name: namespace });
-      if (home?.metadata.deletionTimestamp) return {};
+      if (await isTerminating(namespace, context)) return {};
     }
     const metadata = { finalizers: finalizers.filter((name) => name !== this.finalizer) };
     await context.patch(Secret, secret, { metadata });

@@ -14,12 +14,20 @@ export interface Owner {
   readonly metadata: Metadata;
 }
 
+export interface OwnedSecretOptions {
+  /** It has the only copy of something, so the cache's word on it is not enough. */
+  readonly readsLive?: boolean;
+  /** Whether a Secret that the object does not own may be used all the same. It stays unowned. */
+  isLent?(secret: Secret): boolean;
+}
+
 /** The Secret in which an object publishes its credentials. Others' keys and metadata stay. */
 export class OwnedSecret {
   constructor(
     private readonly owner: Owner,
     private readonly name: string,
     private readonly context: Context<unknown>,
+    private readonly options: OwnedSecretOptions = {},
   ) {}
 
   /** The Secret, if there is one. Stalls if it is somebody else's. */
@@ -28,22 +36,24 @@ export class OwnedSecret {
     if (!isObjectName(name)) {
       throw stalled("InvalidSpec", `${quote(name)} cannot name a Secret. Set spec.secretName.`);
     }
-    const secret = await this.context.get(Secret, {
-      namespace: this.owner.metadata.namespace,
-      name,
-    });
-    if (!secret || secret.metadata.ownerReferences?.some((ref) => this.isOwner(ref))) return secret;
+    const secret = await this.find();
+    if (!secret || this.isUsable(secret)) return secret;
     const cure = "Delete it, or set spec.secretName to another name.";
     throw stalled("SecretConflict", `The Secret ${quote(name)} is not this object's. ${cure}`);
   }
 
+  async readIfOurs(): Promise<Secret | undefined> {
+    const secret = await this.find();
+    return secret && this.isUsable(secret) ? secret : undefined;
+  }
+
   /** Sets these keys. None is ever removed or blanked, since a service's answer may be partial. */
-  async update(values: StringMap): Promise<void> {
+  async update(values: StringMap, annotations: StringMap = {}): Promise<void> {
     const secret = await this.read();
     const entries = Object.entries(values).filter(
       ([key, value]) => value !== "" || !own(secret?.data ?? {}, key),
     );
-    await this.write(secret, Object.fromEntries(entries), [], {});
+    await this.write(secret, Object.fromEntries(entries), [], annotations);
   }
 
   /** Makes these the published keys, and removes any that were published before. */
@@ -53,7 +63,21 @@ export class OwnedSecret {
     const published = listed?.split(",") ?? Object.keys(secret?.data ?? {});
     const removed = published.filter((key) => !Object.hasOwn(values, key));
     const keys = Object.keys(values).sort().join(",");
-    await this.write(secret, values, removed, keys === listed ? {} : { [PUBLISHED_KEYS]: keys });
+    await this.write(secret, values, removed, { [PUBLISHED_KEYS]: keys });
+  }
+
+  /** Lets the Secret outlive the object. */
+  async disown(annotations: StringMap): Promise<void> {
+    const secret = await this.find();
+    if (!secret || !this.isOwned(secret)) return;
+    const ownerReferences = secret.metadata.ownerReferences?.filter((ref) => !this.isOwner(ref));
+    await this.context.patch(Secret, secret, { metadata: { annotations, ownerReferences } });
+  }
+
+  private async find(): Promise<Secret | undefined> {
+    const name = { namespace: this.owner.metadata.namespace, name: this.name };
+    const cached = await this.context.get(Secret, name);
+    return this.options.readsLive ? this.context.fetch(Secret, name) : cached;
   }
 
   private async write(
@@ -71,13 +95,17 @@ export class OwnedSecret {
     const { namespace, uid } = this.owner.metadata;
     const references = secret?.metadata.ownerReferences ?? [];
     const others = references.filter((reference) => !this.isOwner(reference));
-    const isOwned = references.some((reference) => reference.uid === uid);
+    const isLent = secret && !this.isOwned(secret);
+    const isSettled = isLent || references.some((reference) => reference.uid === uid);
     const metadata = {
       annotations,
-      ...(!isOwned && { ownerReferences: [...others, this.reference()] }),
+      ...(!isSettled && { ownerReferences: [...others, this.reference()] }),
     };
 
-    if (secret && isOwned && Object.keys({ ...data, ...annotations }).length === 0) return;
+    const isAnnotated = Object.entries(annotations).every(
+      ([key, text]) => secret?.metadata.annotations[key] === text,
+    );
+    if (isSettled && isAnnotated && Object.keys(data).length === 0) return;
     if (secret) await this.context.patch(Secret, secret, { metadata, data });
     else
       await this.context.create(Secret, namespace, {
@@ -88,6 +116,14 @@ export class OwnedSecret {
       { secret: this.name, keys: listSome(Object.keys(data)) },
       "Published keys",
     );
+  }
+
+  private isUsable(secret: Secret): boolean {
+    return this.isOwned(secret) || (this.options.isLent?.(secret) ?? false);
+  }
+
+  private isOwned({ metadata }: Secret): boolean {
+    return metadata.ownerReferences?.some((reference) => this.isOwner(reference)) ?? false;
   }
 
   /** A reference with another uid is to a predecessor, which is gone, since it had our name. */

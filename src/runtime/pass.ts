@@ -79,8 +79,8 @@ export class Pass<Memory> implements Context<Memory> {
     return informers.flatMap(({ store }) => store.list());
   }
 
-  follow(source: Followable): void {
-    this.subject.dependencies.use(source, "");
+  follow(source: Followable, key = ""): void {
+    this.subject.dependencies.use(source, key);
   }
 
   serves(namespace: string): boolean {

@@ -34,7 +34,7 @@ export interface Context<Memory> {
   snapshot<T extends KubeObject>(kind: Kind<T>): Promise<T[]>;
 
   /** Has something outside the cluster wake this object, as if it had been read. */
-  follow(source: Followable): void;
+  follow(source: Followable, key?: string): void;
 
   /** Whether the operator watches a namespace, and so can read from it. */
   serves(namespace: string): boolean;

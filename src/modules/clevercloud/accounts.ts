@@ -4,7 +4,7 @@ import { Secret } from "../../kube/builtin.ts";
 import { HttpClient } from "../../net/http.ts";
 import { stalled } from "../../runtime/conditions.ts";
 import type { Draft } from "../../runtime/draft.ts";
-import { SEND_ONLY_TO } from "../../runtime/grants.ts";
+import { isSendableTo, SEND_ONLY_TO } from "../../runtime/grants.ts";
 import type { Setup } from "../../runtime/module.ts";
 import type { Context } from "../../runtime/reconciler.ts";
 import { Caller, defaultEndpoint } from "./api/caller.ts";
@@ -150,10 +150,9 @@ async function findOverride(
   return undefined;
 }
 
-function refuseIfPinnedElsewhere({ metadata }: Secret, endpoint: string): void {
-  const pinned = metadata.annotations[SEND_ONLY_TO]?.trim();
+function refuseIfPinnedElsewhere(secret: Secret, endpoint: string): void {
   const { origin } = new URL(endpoint);
-  if (pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin)) return;
-  const message = `The Secret ${metadata.name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
+  if (isSendableTo(secret, origin)) return;
+  const message = `The Secret ${secret.metadata.name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
   throw stalled("InvalidCredentials", message);
 }

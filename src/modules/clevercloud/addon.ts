@@ -1,10 +1,11 @@
 import type { StringMap } from "../../formats/json.ts";
 import { quote } from "../../formats/messages.ts";
+import { Secret } from "../../kube/builtin.ts";
 import { stalled } from "../../runtime/conditions.ts";
-import { holdSecret } from "../../runtime/held-secret.ts";
+import { hold } from "../../runtime/held-secret.ts";
 import type { Live, Refusal, Remote, Survey } from "../../runtime/managed/remote.ts";
+import { asRefusal } from "../../runtime/managed/remote-error.ts";
 import { IN_USE } from "./accounts.ts";
-import { CleverError } from "./api/errors.ts";
 import type { Addon } from "./api/replies.ts";
 import { choose } from "./catalogue.ts";
 import type { AddonSpec } from "./kinds.ts";
@@ -78,9 +79,9 @@ export class AddonRemote implements Remote<LiveAddon> {
       try {
         return asLive(await api.create(order, () => context.assertLeading()));
       } catch (error) {
-        if (!(error instanceof CleverError && error.isRefusal)) throw error;
+        const refusal = asRefusal(error);
         status.organisation = undefined;
-        return { refusal: error };
+        return refusal;
       }
     };
   }
@@ -106,7 +107,7 @@ export class AddonRemote implements Remote<LiveAddon> {
 
   private async holdCredentials(): Promise<void> {
     const { override, context } = this.visit;
-    if (override) await holdSecret(override.metadata, IN_USE, context);
+    if (override) await hold(Secret, override.metadata, IN_USE, context);
   }
 }
 

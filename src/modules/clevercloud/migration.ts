@@ -1,7 +1,7 @@
 import { quote } from "../../formats/messages.ts";
 import { NotReady, stalled, waiting } from "../../runtime/conditions.ts";
 import { RECONCILE_AT } from "../../runtime/draft.ts";
-import { CleverError } from "./api/errors.ts";
+import { RemoteError } from "../../runtime/managed/remote-error.ts";
 import type { Addon, Migration } from "./api/replies.ts";
 import { choose, isPlan, isVersion } from "./catalogue.ts";
 import type { MigrationRecord } from "./kinds.ts";
@@ -57,7 +57,7 @@ async function cureFor({ product, draft, api }: Visit, canMigrate: boolean): Pro
   try {
     await choose(product, draft.spec, api, false);
   } catch (error) {
-    if (error instanceof CleverError || !(error instanceof NotReady)) throw error;
+    if (error instanceof RemoteError || !(error instanceof NotReady)) throw error;
     return error.message;
   }
   return canMigrate
@@ -108,7 +108,7 @@ async function migrate(visit: Visit, addon: Addon): Promise<void> {
     );
     draft.status.migration = recordOf(started, target);
   } catch (error) {
-    if (error instanceof CleverError && error.isRefusal) draft.status.migration = before;
+    if (error instanceof RemoteError && error.isRefusal) draft.status.migration = before;
     throw error;
   }
   throw progress(draft.status.migration);

@@ -39,6 +39,11 @@ function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L e
     return new Lifecycle({ managed, policy, claims, draft, context, remote });
   };
 
+  const retain = async (draft: Draft<Spec, Status>, context: Context<Doubts>): Promise<void> => {
+    await managed.retain?.(draft, context);
+    context.log.info({ id: managed.idOf(draft.status) }, "Retained the remote thing");
+  };
+
   return {
     kind,
     finalizer,
@@ -55,10 +60,7 @@ function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L e
     async cleanUp(draft, context) {
       // Neither of these needs credentials, so Retain is always a way out.
       if (draft.status.creation === "Refused") return;
-      if (retains(draft, policy)) {
-        context.log.info({ id: managed.idOf(draft.status) }, "Retained the remote thing");
-        return;
-      }
+      if (retains(draft, policy)) return retain(draft, context);
 
       const others = draft.metadata.finalizers?.filter((name) => name !== finalizer) ?? [];
       if (others.length > 0) {
@@ -66,7 +68,9 @@ function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L e
         throw waiting("WaitingForFinalizers", message);
       }
       try {
-        await (await begin(draft, context)).delete();
+        const lifecycle = await begin(draft, context);
+        // An object that another operator left may only now have turned out to be an adopter.
+        await (retains(draft, policy) ? retain(draft, context) : lifecycle.delete());
       } catch (error) {
         if (!(error instanceof NotReady) || error.state === "waiting") throw error;
         const wayOut = `To delete only this object and leave the ${noun}, set spec.deletionPolicy: Retain.`;

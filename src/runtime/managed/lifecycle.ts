@@ -42,21 +42,24 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
     const live = (await this.observe()) ?? (await this.establish());
     await draft.mark(managed.finalizer, { [REMOTE_ID]: live.id });
     await remote.sync(live);
-    await this.reportDuplicates(live.id);
+    const id = this.id ?? live.id;
+    if (managed.isDisposable) await draft.mark(managed.finalizer, { [REMOTE_ID]: id });
+    else await this.reportDuplicates(id);
 
-    if (draft.spec.adopt && draft.spec.adopt !== live.id) {
+    if (this.toAdopt) {
       const cure = "Remove spec.adopt, or adopt with a new object.";
-      throw stalled("AlreadyHolding", `This object already holds ${live.id}. ${cure}`);
+      throw stalled("AlreadyHolding", `This object already holds ${id}. ${cure}`);
     }
     const flags = draft.status.conditions?.filter(({ type }) =>
       /^(Drifted|Duplicated)$/.test(type),
     );
     const notes = flags?.map(({ type }) => ` See the condition ${type}.`).join("") ?? "";
-    return { reason: "Available", message: `The ${managed.noun} ${live.id} is available.${notes}` };
+    return { reason: "Available", message: `The ${managed.noun} ${id} is available.${notes}` };
   }
 
   async delete(): Promise<void> {
     const { draft, remote, managed, context } = this.parts;
+    await remote.prepareDelete?.();
     const live = (await this.observe()) ?? (await this.findBeforeDeleting());
     if (!live) return;
 
@@ -71,6 +74,13 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
 
   private get id(): string | undefined {
     return this.parts.managed.idOf(this.parts.draft.status);
+  }
+
+  /** What the spec asks to adopt, unless that has been done. */
+  private get toAdopt(): string | undefined {
+    const { spec, status } = this.parts.draft;
+    const isDone = this.parts.managed.isDisposable && status.origin === "Adopted";
+    return isDone || spec.adopt === this.id ? undefined : spec.adopt;
   }
 
   /** The thing that the status names, if it exists. */
@@ -89,13 +99,12 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
 
   /** Finds, adopts or creates a thing for an object that has none. */
   private async establish(): Promise<L> {
-    const { draft, managed } = this.parts;
+    const { managed } = this.parts;
     const isInDoubt = this.isInDoubt();
     const survey = await this.survey(isInDoubt);
     if (!this.recover(survey)) {
       if (isInDoubt) throw this.inDoubt();
-      const { adopt } = draft.spec;
-      if (adopt && adopt !== this.id) return this.adopt(adopt);
+      if (this.toAdopt) return this.adopt(this.toAdopt);
       this.refuseSecond(survey);
       await this.create();
     }
@@ -120,7 +129,7 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
   private recover({ own }: Survey): boolean {
     const { draft, managed } = this.parts;
     // A thing that was ours and has vanished is never swapped for a duplicate, which may be empty.
-    if (this.id && draft.status.origin) return false;
+    if (this.id && draft.status.origin && !managed.isDisposable) return false;
     const found = own.find((id) => id !== this.id && !this.waived().includes(id));
     if (!found) return false;
     managed.setId(draft.status, found);
@@ -131,6 +140,8 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
   /** Stalls where a new thing might replace or double one that holds data. */
   private refuseSecond({ own, namesakes }: Survey): void {
     const { draft, managed } = this.parts;
+    if (managed.isDisposable && (this.id || draft.status.creation)) return;
+
     const { annotations, finalizers, uid } = draft.metadata;
     const known = [this.id ?? annotations[REMOTE_ID] ?? [], own, namesakes].flat();
     // Chandler writes `creation` before it adds the finalizer, so one without it came from elsewhere.
@@ -142,7 +153,7 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
     const { noun } = managed;
     const choice = `For a new, empty ${noun}: ${command}`;
     if (this.id) {
-      const cause = `The ${noun} ${this.id} no longer exists. Its Secret is left as it was.`;
+      const cause = `The ${noun} ${this.id} no longer exists, and is not replaced unasked.`;
       throw stalled("Vanished", `${cause} To use another, set spec.adopt. ${choice}`);
     }
     const cause =

@@ -60,6 +60,8 @@ export interface Remote<L extends Live> {
   prepareCreate(): Promise<() => Promise<L | Refusal>>;
   /** Publishes its credentials, and reports or corrects drift. */
   sync(live: L): Promise<void>;
+  /** What has to go first, or be waited for, whether or not the thing itself still exists. */
+  prepareDelete?(): Promise<void>;
   delete(live: L): Promise<void>;
 }
 
@@ -69,9 +71,16 @@ export interface ManagedKind<Spec, Status extends ManagedStatus, L extends Live>
   readonly finalizer: string;
   /** What messages call the remote thing. */
   readonly noun: string;
+  /**
+   * It holds no data. One that vanishes is replaced unasked, and `sync` may replace it too, and must
+   * itself get rid of any duplicate.
+   */
+  readonly isDisposable?: boolean;
   idOf(status: Status): string | undefined;
   setId(status: Status, id: string | undefined): void;
   connect(draft: Draft<Spec, Status>, context: Context<Doubts>): Promise<Remote<L>>;
+  /** Called in place of a delete. It must need no credentials. */
+  retain?(draft: Draft<Spec, Status>, context: Context<Doubts>): Promise<void>;
 }
 
 /**

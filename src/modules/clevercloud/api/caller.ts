@@ -1,9 +1,10 @@
 import type * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
 import { type HttpClient, type HttpReply, type HttpRequest, NoReply } from "../../../net/http.ts";
+import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 import type { HttpExchange } from "../../../runtime/metrics.ts";
 import type { Credentials } from "../config/credentials.ts";
-import { CleverError, errorFor } from "./errors.ts";
+import { errorFor } from "./errors.ts";
 import { authorization } from "./oauth.ts";
 
 const OAUTH_ENDPOINT = "https://api.clever-cloud.com";
@@ -30,10 +31,10 @@ export interface Call<T> {
   readonly guard?: () => void;
 }
 
-/** Signed JSON requests with one set of credentials. Every failure is a CleverError. */
+/** Signed JSON requests with one set of credentials. Every failure is a RemoteError. */
 export class Caller {
   /** After a rate limit, nobody asks until it is over. */
-  private pause: { readonly until: number; readonly error: CleverError } | undefined;
+  private pause: { readonly until: number; readonly error: RemoteError } | undefined;
 
   constructor(private readonly options: CallerOptions) {}
 
@@ -42,7 +43,7 @@ export class Caller {
     if (this.pause && pausedMs > 0) {
       const { state, reason } = this.pause.error;
       const message = `Cannot ${call.what} yet: Clever Cloud is limiting requests, so they are being slowed.`;
-      throw new CleverError({ state, reason, message, retryAfterMs: pausedMs }, true);
+      throw new RemoteError({ state, reason, message, retryAfterMs: pausedMs }, true);
     }
 
     const reply = await this.send(call);
@@ -84,7 +85,7 @@ export class Caller {
     } catch (error) {
       if (!(error instanceof NoReply)) throw error;
       const message = `Cannot ${what}: ${url.host} did not answer (${error.message}). It will be tried again.`;
-      throw new CleverError(
+      throw new RemoteError(
         { state: "failing", reason: "Unreachable", message },
         !error.mayHaveArrived,
       );

@@ -3,18 +3,7 @@ import { tryParseJson } from "../../../formats/json.ts";
 import { printable, truncate } from "../../../formats/messages.ts";
 import { retryAfterMs } from "../../../net/backoff.ts";
 import type { HttpReply } from "../../../net/http.ts";
-import { NotReady } from "../../../runtime/conditions.ts";
-
-/** Clever Cloud did not do what was asked, or it is not known whether it did. */
-export class CleverError extends NotReady {
-  constructor(
-    problem: Pick<NotReady, "state" | "reason" | "message" | "retryAfterMs">,
-    /** It is certain that the request changed nothing. */
-    readonly isRefusal: boolean,
-  ) {
-    super(problem.state, problem.reason, problem.message, problem.retryAfterMs);
-  }
-}
+import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 
 const ErrorBody = z.union([
   z.object({ id: z.number(), message: z.string() }),
@@ -40,7 +29,7 @@ function summary(status: number, words: string | undefined, { what, redact }: At
   return `Cannot ${what}: Clever Cloud answered ${status}${aside}.`;
 }
 
-export function errorFor(reply: HttpReply, attempt: Attempt): CleverError {
+export function errorFor(reply: HttpReply, attempt: Attempt): RemoteError {
   const { status, headers } = reply;
   const { account } = attempt;
   const body = ErrorBody.safeParse(tryParseJson(reply.body.toString())).data;
@@ -48,13 +37,13 @@ export function errorFor(reply: HttpReply, attempt: Attempt): CleverError {
   const retryAfter = retryAfterMs(headers["retry-after"]);
   const isNotOurs = !body || (status === 404 && body.id === undefined);
 
-  const passing = (reason: string, more: string, isRefusal: boolean): CleverError =>
-    new CleverError(
+  const passing = (reason: string, more: string, isRefusal: boolean): RemoteError =>
+    new RemoteError(
       { state: "failing", reason, message: `${said} ${more}`, retryAfterMs: retryAfter },
       isRefusal,
     );
-  const lasting = (reason: string, cure: string): CleverError =>
-    new CleverError({ state: "stalled", reason, message: `${said} ${cure}` }, true);
+  const lasting = (reason: string, cure: string): RemoteError =>
+    new RemoteError({ state: "stalled", reason, message: `${said} ${cure}` }, true);
 
   if (status === 429 || (status === 403 && body?.id === RATE_LIMITED)) {
     return passing("RateLimited", "It is limiting requests, so they are being slowed.", true);

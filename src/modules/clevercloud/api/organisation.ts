@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { StringMap } from "../../../formats/json.ts";
 import { SharedRead } from "../../../net/shared-read.ts";
 import { waiting } from "../../../runtime/conditions.ts";
+import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 import type { Hosted } from "../products.ts";
 import type { Call, Caller } from "./caller.ts";
-import { CleverError } from "./errors.ts";
 import {
   Addon,
   HostedDetail,
@@ -190,7 +190,7 @@ function configurationCall(
 
 function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
   return request.catch((error: unknown) => {
-    if (error instanceof CleverError && error.reason === "NotFound") return undefined;
+    if (error instanceof RemoteError && error.reason === "NotFound") return undefined;
     throw error;
   });
 }
