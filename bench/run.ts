@@ -1,11 +1,14 @@
-// Usage: run [compose] [addons] [--runs N] [--service-account] [--driver="--targets 10000"]
+// Usage: run [compose] [addons] [buckets] [--runs N] [--service-account] [--driver="--targets 10000"]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import * as z from "zod";
+import { describeInflux, findInfluxd } from "../src/dev/influxdb/local.ts";
 import { ensureToolchain } from "../src/dev/toolchain.ts";
-import { ADDON_FIGURES, measureAddons } from "./addons.ts";
+import { addonLoad } from "./addons.ts";
+import { bucketLoad } from "./buckets.ts";
 import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
 import { type Figure, printFigures } from "./figures.ts";
+import { growthFigures, measureGrowth } from "./growth.ts";
 
 const { values, positionals } = parseArgs({
   options: {
@@ -16,7 +19,7 @@ const { values, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-const chosen = z.array(z.enum(["compose", "addons"])).parse(positionals);
+const chosen = z.array(z.enum(["compose", "addons", "buckets"])).parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
 async function report<Run>(
@@ -46,4 +49,11 @@ const driverFlags = values.driver?.split(" ") ?? [];
 await report("compose", 5, COMPOSE_FIGURES, () =>
   measureCompose(toolchain, driverFlags, values["service-account"]),
 );
-await report("addons", 3, ADDON_FIGURES, () => measureAddons(toolchain));
+await report("addons", 3, growthFigures("add-on"), () =>
+  measureGrowth(toolchain, "clevercloud", addonLoad),
+);
+await report("buckets", 3, growthFigures("bucket"), async () => {
+  const influxd = await findInfluxd(process.env);
+  console.error(`InfluxDB is ${describeInflux(influxd)}.`);
+  return measureGrowth(toolchain, "influxdb", (place) => bucketLoad(place, influxd));
+});

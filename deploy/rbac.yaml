@@ -84,6 +84,34 @@ rules:
     verbs:
       - patch
   - apiGroups:
+      - influxdb.kubetrail.io
+    resources:
+      - configs
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - influxdb.kubetrail.io
+    resources:
+      - configs/status
+      - organizations/status
+      - buckets/status
+      - tokens/status
+    verbs:
+      - patch
+  - apiGroups:
+      - influxdb.kubetrail.io
+    resources:
+      - organizations
+      - buckets
+      - tokens
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
       - ""
     resources:
       - events

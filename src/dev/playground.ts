@@ -6,6 +6,13 @@ import { MODULES } from "../operator/modules.ts";
 import { DEFAULT_HOME } from "../operator/rbac.ts";
 import { CleverCloudSimulator } from "./clever-cloud/simulator.ts";
 import { ControlPlane } from "./control-plane.ts";
+import {
+  describeInflux,
+  findInfluxd,
+  influxManifests,
+  type LocalInflux,
+  startInflux,
+} from "./influxdb/local.ts";
 import { install, installCrds, LocalOperator } from "./local-operator.ts";
 import { type Stage, shellWord } from "./stage.ts";
 import { ensureToolchain } from "./toolchain.ts";
@@ -24,13 +31,17 @@ export interface PlaygroundOptions {
 export async function runPlayground(options: PlaygroundOptions, stage: Stage): Promise<void> {
   const { executable, env, withOperator } = options;
   stage.write("Starting kube-apiserver and etcd");
+  const influxd = await findInfluxd(env);
   const toolchain = await ensureToolchain(env, stage.say);
   const cluster = await ControlPlane.start(toolchain, { controllers: true });
   const simulator = await CleverCloudSimulator.start();
   let operator: LocalOperator | undefined;
+  let influx: LocalInflux | undefined;
   try {
     const cleverConfig = await offerCleverCloud(simulator, cluster);
     await installCrds(cluster, MODULES);
+    influx = await startInflux(influxd);
+    await cluster.kubectl(["apply", "--server-side", "--filename=-"], influxManifests(influx));
     if (withOperator) {
       const kubeconfig = await install(cluster, {
         modules: MODULES,
@@ -57,12 +68,17 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
       "\nClever Cloud here is a SIMULATOR: its add-ons are not real, and nothing is billed.",
     );
     stage.write(`Its one organisation is ${SIMULATED_ORGANISATION}.`);
+    stage.write(`\nInfluxDB, at ${influx.url}, is ${describeInflux(influxd)}.`);
+    stage.write(
+      'The Config "default" reaches it, with the operator token in the Secret "influxdb-token".',
+    );
     stage.write("\nCtrl-C stops the cluster and deletes it.\n");
 
     await Promise.race([stopped, cluster.failure(), ...(operator ? [operator.ended()] : [])]);
   } finally {
     await operator?.stop();
     simulator.stop();
+    await influx?.stop();
     await cluster.stop();
   }
 }

@@ -33,8 +33,8 @@ export async function findProgram(
   name: string,
   directories: readonly string[],
   suits: (program: Program) => boolean,
+  args: readonly string[] = ["--version"],
 ): Promise<Program | undefined> {
-  const args = name === "kubectl" ? ["version", "--client"] : ["--version"];
   // Some builds of kubectl ask the current cluster which version to be.
   const options = { env: { KUBECONFIG: "/dev/null" }, timeout: 20_000 };
   for (const path of executables(name, directories)) {

@@ -43,6 +43,7 @@ async function findToolchain(directories: readonly string[]): Promise<Toolchain 
     "kubectl",
     directories,
     ({ minor }) => Math.abs(minor - apiServer.minor) <= 1,
+    ["version", "--client"],
   );
   const [controllerManager] = executables("kube-controller-manager", [dirname(apiServer.path)]);
   return (

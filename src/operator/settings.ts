@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isObjectName } from "../kube/object.ts";
+import { ALLOW_ADDRESSES } from "../runtime/destinations.ts";
 import { LOG_LEVELS } from "../runtime/log.ts";
 import { MANAGED_SETTINGS } from "../runtime/managed/settings.ts";
 import {
@@ -97,5 +98,6 @@ export const SETTINGS = {
 export const ALL_SETTINGS: readonly Setting<unknown>[] = [
   ...Object.values(SETTINGS),
   ...Object.values(MANAGED_SETTINGS),
+  ALLOW_ADDRESSES,
   ...MODULES.flatMap((module) => module.settings ?? []),
 ];

@@ -3,8 +3,8 @@ import { describe, expect, inject, test } from "vitest";
 import { install } from "../../src/dev/local-operator.ts";
 import { PRODUCTS } from "../../src/modules/clevercloud/products.ts";
 import { MODULES } from "../../src/operator/modules.ts";
-import { POSTGRES, shop, useClusterWithCrds } from "../support/clever-cloud.ts";
-import { recipe } from "../support/cluster.ts";
+import { POSTGRES, shop } from "../support/clever-cloud.ts";
+import { recipe, useClusterWithCrds } from "../support/cluster.ts";
 
 const cluster = useClusterWithCrds({ controllers: true });
 

@@ -1,43 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { POSTGRES, shop, useClusterWithCrds } from "../support/clever-cloud.ts";
-import { faultProxy } from "../support/fault-proxy.ts";
+import { POSTGRES, shop } from "../support/clever-cloud.ts";
+import { useClusterWithCrds } from "../support/cluster.ts";
+import { atEachStep, sabotage } from "../support/sabotage.ts";
 
 const cluster = useClusterWithCrds();
-
-const AT_ONCE = 4;
 
 /** Counts every request to Clever Cloud and every write to Kubernetes, and breaks the chosen one. */
 async function sabotaged(mode, chosen) {
   const it = await shop(cluster);
   // Under the operator's one second, but long enough to outlast a restart.
   it.simulator.api.delays.listLagMs = 900;
-  const proxy = await faultProxy(cluster, await it.kubeconfig());
-  const steps = [];
-  let isArmed = false;
-  let restarted = Promise.resolve();
-
-  const isChosen = (step) => isArmed && steps.push(step) === chosen;
-  const strike = async (carryOut) => {
-    if (mode !== "killed before") await carryOut();
-    if (mode === "reply lost") return;
-    const { operator } = it;
-    operator.signal("SIGKILL");
-    restarted = operator.exited.then(() => it.start([], proxy.kubeconfig));
-    await operator.exited;
-  };
-
-  it.fault = (request, serve) => (isChosen(request) ? strike(serve) : serve());
-  proxy.intercept = (request, response) => {
-    const { method, url } = request;
-    if (method === "GET" || url.includes("/events") || !isChosen(`${method} ${url}`)) return false;
-    void strike(() => proxy.carryOut(request)).then(() => response.destroy());
-    return true;
-  };
-  await it.start([], proxy.kubeconfig);
-  const arm = () => {
-    isArmed = true;
-  };
-  return { it, steps, arm, settle: () => restarted.then(() => it.operator.stop(0)) };
+  return sabotage(it, mode, chosen);
 }
 
 async function create(mode, chosen) {
@@ -89,17 +62,6 @@ describe.each([
   ["a delete in the middle of a create ends with none", abandon, /^POST .*addons$/, []],
 ])("%s", (_, scenario, crucialStep, moreModes) => {
   test.each(["killed before", "killed after", ...moreModes])("%s, at each step", async (mode) => {
-    const all = await scenario(mode, 0);
-    expect(all).toContainEqual(expect.stringMatching(crucialStep));
-    // Past the write that says Ready, there is only a periodic check to interrupt.
-    const last = all.findLastIndex((step) => step.startsWith("PATCH")) + 1;
-
-    const numbers = Array.from({ length: last }, (_, index) => index + 1);
-    const worker = async () => {
-      for (let step = numbers.shift(); step; step = numbers.shift()) {
-        expect((await scenario(mode, step)).length).toBeGreaterThanOrEqual(step);
-      }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, worker));
+    await atEachStep(scenario, mode, crucialStep);
   });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { POSTGRES, shop, useClusterWithCrds } from "../support/clever-cloud.ts";
+import { POSTGRES, shop } from "../support/clever-cloud.ts";
+import { useClusterWithCrds } from "../support/cluster.ts";
 
 const cluster = useClusterWithCrds();
 

@@ -1,11 +1,8 @@
 import { join } from "node:path";
-import { beforeAll, expect, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { CleverCloudSimulator } from "../../src/dev/clever-cloud/simulator.ts";
-import { installCrds } from "../../src/dev/local-operator.ts";
-import { pathOf } from "../../src/kube/kind.ts";
 import { PRODUCTS } from "../../src/modules/clevercloud/products.ts";
-import { MODULES } from "../../src/operator/modules.ts";
-import { useCluster } from "./cluster.ts";
+import { TestObject } from "./custom-object.ts";
 import { scratch } from "./scratch.ts";
 
 export const POSTGRES = {
@@ -20,12 +17,6 @@ export const POSTGRES_ORDER = {
   region: "par",
   options: { version: "15" },
 };
-
-export function useClusterWithCrds(options = {}) {
-  const cluster = useCluster(options);
-  beforeAll(() => installCrds(cluster.plane, MODULES));
-  return cluster;
-}
 
 /** A namespace and a simulator with one account, for the length of a test. */
 export async function shop(cluster, whenDone = onTestFinished) {
@@ -59,6 +50,7 @@ class Shop {
     const flags = [
       "-n",
       this.ns.name,
+      "--modules=secrets,clevercloud",
       "--no-leader-elect",
       "--list-lag-seconds=1",
       "--config",
@@ -102,59 +94,13 @@ class Shop {
   }
 }
 
-class AddonObject {
+class AddonObject extends TestObject {
   constructor(shop, product, namespace, name) {
-    Object.assign(this, { shop, product, namespace, name });
-    this.path = pathOf(product, { namespace, name });
+    super(shop.cluster, product, namespace, name);
+    this.shop = shop;
   }
 
   create(spec, metadata = {}) {
-    const { group, version, kind } = this.product;
-    return this.shop.cluster.call("POST", pathOf(this.product, { namespace: this.namespace }), {
-      apiVersion: `${group}/${version}`,
-      kind,
-      metadata: { name: this.name, ...metadata },
-      spec: { organisation: this.shop.account.organisation, ...spec },
-    });
-  }
-
-  get() {
-    return this.shop.cluster.call("GET", this.path);
-  }
-
-  async status() {
-    return (await this.get()).status;
-  }
-
-  edit(spec) {
-    return this.shop.cluster.call("PATCH", this.path, { spec });
-  }
-
-  annotate(name, value = crypto.randomUUID()) {
-    const metadata = { annotations: { [`chandler.dev/${name}`]: value } };
-    return this.shop.cluster.call("PATCH", this.path, { metadata });
-  }
-
-  setStatus(status) {
-    return this.shop.cluster.call("PATCH", `${this.path}/status`, { status });
-  }
-
-  delete() {
-    return this.shop.cluster.call("DELETE", this.path);
-  }
-
-  async condition(type = "Ready") {
-    const { metadata, status } = await this.get();
-    const isCurrent = ({ observedGeneration }) => observedGeneration === metadata.generation;
-    return status.conditions?.filter(isCurrent).find((condition) => condition.type === type);
-  }
-
-  expectReason(reason, message = "", type = "Ready") {
-    const expected = { reason, message: expect.stringContaining(message) };
-    return expect.poll(() => this.condition(type)).toMatchObject(expected);
-  }
-
-  expectGone() {
-    return expect.poll(() => this.get().catch(({ status }) => status)).toBe(404);
+    return super.create({ organisation: this.shop.account.organisation, ...spec }, metadata);
   }
 }

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
 import { ControlPlane } from "../../src/dev/control-plane.ts";
-import { install, LocalOperator } from "../../src/dev/local-operator.ts";
+import { install, installCrds, LocalOperator } from "../../src/dev/local-operator.ts";
 import { Client } from "../../src/kube/client.ts";
 import { findCluster } from "../../src/kube/find-cluster.ts";
 import { readBody, Transport } from "../../src/kube/transport.ts";
-import { modulesNamed } from "../../src/operator/modules.ts";
+import { MODULES, modulesNamed } from "../../src/operator/modules.ts";
 import { executable } from "./cli.ts";
 
 export const encode = (values) =>
@@ -37,6 +37,12 @@ export function useCluster(options = {}) {
   return cluster;
 }
 
+export function useClusterWithCrds(options = {}) {
+  const cluster = useCluster(options);
+  beforeAll(() => installCrds(cluster.plane, MODULES));
+  return cluster;
+}
+
 class TestCluster {
   async start(options) {
     this.plane = await ControlPlane.start(inject("toolchain"), options);
@@ -49,7 +55,9 @@ class TestCluster {
   /** A request as the administrator. */
   async call(method, path, body) {
     const contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json";
-    const request = { method, path, contentType, body: body && JSON.stringify(body) };
+    // With an action, an error has the server's own words.
+    const action = { verb: method, resource: { plural: path } };
+    const request = { method, path, action, contentType, body: body && JSON.stringify(body) };
     const text = await readBody(await this.transport.open(request));
     return text.startsWith("{") ? JSON.parse(text) : text;
   }
@@ -60,10 +68,19 @@ class TestCluster {
     return new TestNamespace(this, name);
   }
 
+  /** A kubeconfig with the ClusterRole that ships. */
+  wideAccount(modules) {
+    return install(this.plane, {
+      modules: modulesNamed(modules),
+      namespaces: [],
+      home: "chandler-system",
+    });
+  }
+
   /** Runs the built operator for the length of a test. */
-  spawnOperator(kubeconfig, args, whenDone = onTestFinished) {
+  spawnOperator(kubeconfig, args, whenDone = onTestFinished, env = {}) {
     const flags = ["--log-level=trace", ...args];
-    const operator = new TestOperator({ executable, kubeconfig, args: flags });
+    const operator = new TestOperator({ executable, kubeconfig, args: flags, env });
     whenDone(async ({ task }) => {
       await operator.stop(0);
       if (task.result?.state === "fail") console.error(operator.lines.slice(-40).join("\n"));

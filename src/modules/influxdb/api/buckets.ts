@@ -1,0 +1,92 @@
+import { quote } from "../../../formats/messages.ts";
+import { missingPermission } from "./errors.ts";
+import { Bucket, listUnder, type RetentionRule } from "./replies.ts";
+import { pathTo, type Session } from "./session.ts";
+
+const PAGE = 100;
+
+export interface BucketSettings {
+  readonly description: string;
+  readonly retention: RetentionRule;
+}
+
+export class Buckets {
+  constructor(private readonly session: Session) {}
+
+  get(id: string): Promise<Bucket | undefined> {
+    return this.session.find({
+      what: "read the bucket",
+      path: pathTo("buckets", id),
+      reply: Bucket,
+    });
+  }
+
+  async named(orgID: string, name: string): Promise<Bucket | undefined> {
+    const what = `look up the bucket ${quote(name)}`;
+    const found = await this.list(what, { orgID, name });
+    // An absent one is a 404. An empty list means that the server has hidden it.
+    if (found?.length === 0) return this.hidden(what, orgID);
+    return found?.[0];
+  }
+
+  /** Some of the buckets that people have made in an organization. None means that there are none. */
+  async someIn(orgID: string): Promise<Bucket[]> {
+    const what = "list the organization's buckets";
+    const page = async (limit: number, descending: boolean): Promise<Bucket[]> =>
+      (await this.list(what, { orgID, limit: String(limit), descending: String(descending) })) ??
+      [];
+    const visible = await page(PAGE, false);
+    const made = visible.filter(({ type }) => type !== "system");
+    if (made.length > 0) return made;
+
+    // The server cuts a page first and hides what may not be read afterwards. So the system buckets
+    // are all that there is only if they fill a page of their number from either end.
+    const count = visible.length;
+    const ends = count > 0 ? [await page(count, false), await page(count, true)] : [[]];
+    const isWhole = count > 0 && ends.every((end) => end.length === count);
+    return isWhole ? ends.flat().filter(({ type }) => type !== "system") : this.hidden(what, orgID);
+  }
+
+  create(orgID: string, name: string, settings: BucketSettings): Promise<Bucket> {
+    const body = { orgID, name, ...bodyOf(settings) };
+    return this.session.write("POST", {
+      what: "create the bucket",
+      path: "/buckets",
+      body,
+      reply: Bucket,
+    });
+  }
+
+  async update(id: string, settings: BucketSettings): Promise<void> {
+    const path = pathTo("buckets", id);
+    await this.session.write("PATCH", {
+      what: "update the bucket",
+      path,
+      body: bodyOf(settings),
+      reply: Bucket,
+    });
+  }
+
+  delete(id: string): Promise<void> {
+    return this.session.delete({ what: "delete the bucket", path: pathTo("buckets", id) });
+  }
+
+  private list(what: string, query: Record<string, string>): Promise<Bucket[] | undefined> {
+    return this.session.find({
+      what,
+      path: "/buckets",
+      query,
+      reply: listUnder("buckets", Bucket),
+    });
+  }
+
+  private async hidden(what: string, orgID: string): Promise<never> {
+    await this.session.authenticate();
+    throw missingPermission(what, this.session.credential.holder, `read:orgs/${orgID}/buckets`);
+  }
+}
+
+/** InfluxDB Cloud refuses an update that leaves the rule out. */
+function bodyOf({ description, retention }: BucketSettings): object {
+  return { description, retentionRules: [{ type: "expire", ...retention }] };
+}

@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { tryParseJson } from "../../../formats/json.ts";
+import { printable, truncate } from "../../../formats/messages.ts";
+import { retryAfterMs } from "../../../net/backoff.ts";
+import type { HttpReply } from "../../../net/http.ts";
+import { RemoteError } from "../../../runtime/managed/remote-error.ts";
+
+const ErrorBody = z.object({ code: z.string(), message: z.string() });
+
+/** `read:orgs/<id>/buckets`, in a 401 for what was asked or in a 403 for what was to be granted. */
+const LACKED = /((?:read|write):[\w/]+) is (?:unauthorized|not allowed)/;
+/** The router says "path not found" with the same code, which tells nothing of the thing. */
+const ABSENT = /^(?:organization|bucket|authorization|user)\b.* not found|unable to find DBRP/s;
+
+export interface Attempt {
+  /** What was tried, as in "Cannot create the bucket". */
+  readonly what: string;
+  readonly host: string;
+  /** Whose token was sent. */
+  readonly holder: string;
+  /** Takes the token out of the server's own words. */
+  redact(words: string): string;
+}
+
+export function hasReason(error: unknown, ...reasons: string[]): error is RemoteError {
+  return error instanceof RemoteError && reasons.includes(error.reason);
+}
+
+export function lasting(reason: string, message: string): RemoteError {
+  return new RemoteError({ state: "stalled", reason, message }, true);
+}
+
+export function missingPermission(what: string, holder: string, permission: string): RemoteError {
+  const cure = "Give the Config a token that has it.";
+  return lasting("MissingPermission", `Cannot ${what}: ${holder} lacks ${permission}. ${cure}`);
+}
+
+export function errorFor(reply: HttpReply, attempt: Attempt): RemoteError {
+  const { status, headers } = reply;
+  const { what, holder } = attempt;
+  const body = ErrorBody.safeParse(tryParseJson(reply.body.toString())).data;
+  const words = printable(truncate(attempt.redact(body?.message ?? ""), 300));
+  const said = `Cannot ${what}: InfluxDB answered ${status}${words ? ` (${words})` : ""}.`;
+
+  if (status === 429 || status >= 500) {
+    const reason = status === 429 ? "RateLimited" : "ServiceUnavailable";
+    const message = `${said} It will be tried again.`;
+    const delay = retryAfterMs(headers["retry-after"]);
+    return new RemoteError(
+      { state: "failing", reason, message, retryAfterMs: delay },
+      status === 429,
+    );
+  }
+  if (!body || status < 400 || (status === 404 && !ABSENT.test(words))) {
+    return notInfluxDb(reply, attempt);
+  }
+  const [, permission] = LACKED.exec(words) ?? [];
+  if (permission) return missingPermission(what, holder, permission);
+  if (body.code === "conflict") {
+    return new RemoteError({ state: "failing", reason: "Conflict", message: said }, true);
+  }
+  return refusal(status, words, said, holder);
+}
+
+function refusal(status: number, words: string, said: string, holder: string): RemoteError {
+  if (/is inactive/.test(words)) {
+    return lasting("Inactive", `${said} Activate ${holder} and its user, or replace it.`);
+  }
+  if (status === 401) {
+    return lasting("Unauthorized", `${said} It does not know ${holder}. Put a valid token there.`);
+  }
+  if (status === 404) {
+    return new RemoteError({ state: "failing", reason: "NotFound", message: said }, true);
+  }
+  return lasting("Rejected", `${said} Check the spec.`);
+}
+
+/** Whatever answered, its word is no proof that anything is absent, or was not done. */
+export function notInfluxDb({ status, headers }: HttpReply, attempt: Attempt): RemoteError {
+  const shown = (header: unknown): string =>
+    printable(truncate(attempt.redact(String(header)), 100));
+  const version = headers["x-influxdb-version"];
+  const clues = [
+    `status ${status}`,
+    ...(version ? [`version ${shown(version)}`] : []),
+    ...(headers.location ? [`a redirect to ${shown(headers.location.replace(/\?.*/s, ""))}`] : []),
+    ...(headers["content-type"] ? [shown(headers["content-type"])] : []),
+  ];
+  const message =
+    `Cannot ${attempt.what}: ${attempt.host} does not answer as InfluxDB 2 (${clues.join(", ")}). ` +
+    "Check the Config's spec.addr, and any proxy.";
+  return new RemoteError({ state: "failing", reason: "NotInfluxDB2", message }, false);
+}

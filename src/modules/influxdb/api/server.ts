@@ -1,0 +1,112 @@
+import type * as z from "zod";
+import { tryParseJson } from "../../../formats/json.ts";
+import { codeOf, printable, truncate } from "../../../formats/messages.ts";
+import { DestinationRefused } from "../../../net/destination.ts";
+import { type HttpClient, type HttpReply, type HttpRequest, NoReply } from "../../../net/http.ts";
+import { RemoteError } from "../../../runtime/managed/remote-error.ts";
+import type { HttpExchange } from "../../../runtime/metrics.ts";
+import { type Attempt, errorFor, lasting, notInfluxDb } from "./errors.ts";
+
+export interface Credential {
+  readonly token: string;
+  /** Where it came from, in words for a message. */
+  readonly holder: string;
+}
+
+export interface Call<T> {
+  readonly what: string;
+  readonly method: HttpRequest["method"];
+  /** Under `/api/v2`. */
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+  readonly reply: z.ZodType<T>;
+  readonly guard?: () => void;
+}
+
+/** JSON requests to one address. Every failure is a RemoteError. */
+export class Server {
+  constructor(
+    /** With no slash at its end. */
+    readonly url: string,
+    private readonly http: HttpClient,
+    private readonly observe: (exchange: HttpExchange) => void,
+  ) {}
+
+  get origin(): string {
+    return new URL(this.url).origin;
+  }
+
+  /** Needs no token. Throws unless this is InfluxDB 2. */
+  async version(): Promise<string> {
+    const attempt = this.attempt("reach the server", { token: "", holder: "nobody" });
+    const reply = await this.send(attempt, { method: "GET", url: new URL(`${this.url}/ping`) });
+    if (reply.status >= 500) throw errorFor(reply, attempt);
+    // InfluxDB Cloud names its build, and no version.
+    const version = String(
+      reply.headers["x-influxdb-version"] ?? reply.headers["x-influxdb-build"] ?? "",
+    );
+    if (reply.status !== 204 || /^$|^v?[013-9]\./.test(version)) throw notInfluxDb(reply, attempt);
+    return printable(truncate(version, 40));
+  }
+
+  async call<T>(credential: Credential, call: Call<T>): Promise<T> {
+    const { method, path, query, body, guard } = call;
+    const url = new URL(`${this.url}/api/v2${path}`);
+    url.search = new URLSearchParams(query).toString();
+    const attempt = this.attempt(call.what, credential);
+    const reply = await this.send(attempt, {
+      method,
+      url,
+      guard,
+      headers: { accept: "application/json", "content-type": "application/json" },
+      authorization: () => `Token ${credential.token}`,
+      body: JSON.stringify(body),
+    });
+
+    const isSuccess = reply.status >= 200 && reply.status < 300;
+    const json = reply.body.length === 0 ? null : tryParseJson(reply.body.toString());
+    const parsed = isSuccess ? call.reply.safeParse(json) : undefined;
+    if (parsed?.success) return parsed.data;
+    throw errorFor(reply, attempt);
+  }
+
+  private attempt(what: string, { token, holder }: Credential): Attempt {
+    const redact = (words: string): string => (token ? words.replaceAll(token, "…") : words);
+    return { what, holder, redact, host: new URL(this.url).host };
+  }
+
+  private async send(attempt: Attempt, request: HttpRequest): Promise<HttpReply> {
+    const startedAt = performance.now();
+    let code = "<error>";
+    try {
+      const reply = await this.http.send(request);
+      code = String(reply.status);
+      return reply;
+    } catch (error) {
+      throw explained(error, attempt);
+    } finally {
+      const route = request.url.pathname.replace(/[0-9a-f]{16}$/, "{id}");
+      const seconds = (performance.now() - startedAt) / 1000;
+      this.observe({ peer: "influxdb", route, method: request.method, code, seconds });
+    }
+  }
+}
+
+function explained(error: unknown, { what, host }: Attempt): unknown {
+  if (error instanceof DestinationRefused) {
+    const cure = "Mend the Config's spec.addr, or add it to the operator's --allow-addresses.";
+    return lasting("AddressNotAllowed", `Cannot ${what}: ${error.message}. ${cure}`);
+  }
+  if (!(error instanceof NoReply)) return error;
+
+  const isUntrusted = /CERT|UNABLE_TO_VERIFY/.test(codeOf(error.cause) ?? "");
+  const cure = isUntrusted
+    ? "Give the Config its CA, in spec.caSecretName or spec.caBundle."
+    : "Check the server, and the Config's spec.addr. It will be tried again.";
+  // OpenSSL's messages begin with a number that differs each time.
+  const cause = printable(truncate(error.message.replace(/\b[0-9A-F]{8,}:error:/, "").trim(), 200));
+  const message = `Cannot ${what}: ${host} did not answer (${cause}). ${cure}`;
+  const reason = isUntrusted ? "UntrustedCertificate" : "Unreachable";
+  return new RemoteError({ state: "failing", reason, message }, !error.mayHaveArrived);
+}

@@ -1,0 +1,114 @@
+import { listSome, quote } from "../../formats/messages.ts";
+import type { Secret } from "../../kube/builtin.ts";
+import { keyOf, type Metadata, type ObjectName } from "../../kube/object.ts";
+import type { DestinationPolicy } from "../../net/destination.ts";
+import { HttpClient } from "../../net/http.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import { destinationsFor } from "../../runtime/destinations.ts";
+import { isSendableTo, readGrantedSecret, SEND_ONLY_TO } from "../../runtime/grants.ts";
+import type { Setup } from "../../runtime/module.ts";
+import type { Context } from "../../runtime/reconciler.ts";
+import { Server } from "./api/server.ts";
+import { Session } from "./api/session.ts";
+import { certificatesIn, textOf, tokenIn } from "./secret-values.ts";
+import { OPEN_SECRETS } from "./settings.ts";
+import type { ConfigSpec } from "./specs.ts";
+
+const TIMEOUT_MS = 30_000;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
+
+export interface ParsedConfig {
+  readonly metadata: Metadata;
+  readonly spec: ConfigSpec;
+}
+
+interface Pool {
+  readonly caSecret: Secret | undefined;
+  readonly server: Server;
+}
+
+export function tokenSecretOf({ metadata, spec }: ParsedConfig): ObjectName {
+  return { namespace: spec.tokenSecretNamespace || metadata.namespace, name: spec.tokenSecretName };
+}
+
+/** Turns a Config into a session. All who use one version of a Config share its connections. */
+export class Connections {
+  private readonly pools = new WeakMap<Metadata, Pool>();
+  private readonly destinations: DestinationPolicy;
+  private readonly areSecretsOpen: boolean;
+
+  constructor(private readonly setup: Setup) {
+    this.destinations = destinationsFor(setup);
+    this.areSecretsOpen = setup.settings.get(OPEN_SECRETS);
+  }
+
+  async serverOf(config: ParsedConfig, context: Context<unknown>): Promise<Server> {
+    const { namespace } = config.metadata;
+    const { caSecretName: name } = config.spec;
+    const caSecret = name
+      ? await readGrantedSecret({ namespace, name }, namespace, context)
+      : undefined;
+    const pool = this.pools.get(config.metadata);
+    if (pool && pool.caSecret === caSecret) return pool.server;
+
+    const { env, metrics } = this.setup;
+    const http = new HttpClient({
+      env,
+      timeoutMs: TIMEOUT_MS,
+      maxBytes: MAX_REPLY_BYTES,
+      ca: authoritiesOf(config, caSecret),
+      policy: this.destinations,
+      // The token would not follow, and the 401 would look as if it were dead.
+      ignoresRedirects: true,
+    });
+    const server = new Server(addressOf(config), http, (exchange) =>
+      metrics.observations.emit("remoteRequest", exchange),
+    );
+    this.pools.set(config.metadata, { caSecret, server });
+    return server;
+  }
+
+  async sessionOf(config: ParsedConfig, context: Context<unknown>): Promise<Session> {
+    const server = await this.serverOf(config, context);
+    const source = tokenSecretOf(config);
+    const reader = this.areSecretsOpen ? source.namespace : config.metadata.namespace;
+    const secret = await readGrantedSecret(source, reader, context);
+    const words = `the Secret ${keyOf(source)}`;
+
+    if (!isSendableTo(secret, server.origin)) {
+      const cure =
+        "Mend the Config's spec.addr, or have the Secret's owner change that annotation.";
+      const cause = `The token in ${words} is marked ${SEND_ONLY_TO}, and not for ${server.origin}.`;
+      throw stalled("RestrictedSource", `${cause} ${cure}`);
+    }
+    const token = tokenIn(secret);
+    if (!token) {
+      const keys = listSome(Object.keys(secret.data).map(quote)) || "none";
+      const cure = `Put one there, as a single line of ASCII. Its keys are: ${keys}.`;
+      throw stalled("InvalidCredentials", `There is no token under "token" in ${words}. ${cure}`);
+    }
+    const credential = { token, holder: `the token in ${words}` };
+    return new Session(server, credential, () => context.assertLeading());
+  }
+}
+
+function addressOf({ metadata, spec }: ParsedConfig): string {
+  const url = URL.canParse(spec.addr) ? new URL(spec.addr) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search)) {
+    return url.origin + url.pathname.replace(/\/+$/, "");
+  }
+  // It is not quoted, as it may hold a password.
+  const cure = "Write a URL such as https://influxdb.example.com:8086, with no user and no query.";
+  throw stalled("InvalidSpec", `spec.addr of the Config ${metadata.name} cannot be used. ${cure}`);
+}
+
+function authoritiesOf(
+  { metadata, spec }: ParsedConfig,
+  secret: Secret | undefined,
+): string | undefined {
+  const inline =
+    spec.caBundle && certificatesIn(spec.caBundle, `spec.caBundle of the Config ${metadata.name}`);
+  const where = `The key "ca.crt" of the Secret ${spec.caSecretName}`;
+  const stored = secret && certificatesIn(textOf(secret, "ca.crt"), where);
+  return [inline, stored].join("") || undefined;
+}

@@ -1,0 +1,79 @@
+import { type Column, type CustomKind, defineKind, type Rule } from "../../runtime/custom-kind.ts";
+import { derivePhase } from "./phase.ts";
+import { RESOURCES } from "./resources.ts";
+import { BucketSpec, ConfigSpec, OrganizationSpec, TokenSpec } from "./specs.ts";
+import { BucketStatus, ConfigStatus, MemberStatus, TokenStatus } from "./statuses.ts";
+
+const COLUMNS: readonly Column[] = [
+  { name: "Status", type: "string", jsonPath: ".status.phase" },
+  { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
+  { name: "id", type: "string", jsonPath: ".status.id", priority: 1 },
+];
+
+const remoteName = (object: string): string =>
+  `(has(${object}.spec.name) && ${object}.spec.name != '' ? ${object}.spec.name : ${object}.metadata.name)`;
+
+// Until something may exist, a name that is taken can be mended.
+const FIXED_NAME: Rule = {
+  rule:
+    "!has(oldSelf.status) || (!has(oldSelf.status.id) && " +
+    "(!has(oldSelf.status.creation) || oldSelf.status.creation != 'Requested')) || " +
+    `${remoteName("self")} == ${remoteName("oldSelf")}`,
+  message: "spec.name cannot change once it exists in InfluxDB; make another object instead",
+};
+
+const NOT_THE_FIRST_ORGANIZATION: Rule = {
+  rule: "oldSelf.hasValue() || self.metadata.name != 'influxdata'",
+  optionalOldSelf: true,
+  message: "the name influxdata is reserved for the server's own organization; choose another",
+};
+
+export const Config: CustomKind<ConfigSpec, ConfigStatus> = defineKind({
+  ...RESOURCES.config,
+  description: "How to reach an InfluxDB 2 server, and with which token.",
+  shortNames: [],
+  columns: [
+    { name: "organization", type: "string", jsonPath: ".spec.orgName" },
+    { name: "version", type: "string", jsonPath: ".status.version" },
+    { name: "address", type: "string", jsonPath: ".spec.addr", priority: 1 },
+  ],
+  spec: ConfigSpec.prefault({}),
+  status: ConfigStatus,
+});
+
+export const Organization: CustomKind<OrganizationSpec, MemberStatus> = defineKind({
+  ...RESOURCES.organization,
+  description: "An organization in InfluxDB.",
+  shortNames: [],
+  columns: COLUMNS,
+  spec: OrganizationSpec.prefault({}),
+  status: MemberStatus,
+  rules: [FIXED_NAME, NOT_THE_FIRST_ORGANIZATION],
+  derive: (status, metadata) => derivePhase("Organization", status, metadata),
+});
+
+export const Bucket: CustomKind<BucketSpec, BucketStatus> = defineKind({
+  ...RESOURCES.bucket,
+  description: "A bucket in the organization of a Config.",
+  shortNames: [],
+  columns: COLUMNS,
+  spec: BucketSpec.prefault({}),
+  status: BucketStatus,
+  rules: [FIXED_NAME],
+  derive: (status, metadata) => derivePhase("Bucket", status, metadata),
+});
+
+export const Token: CustomKind<TokenSpec, TokenStatus> = defineKind({
+  ...RESOURCES.token,
+  description: "An API token in the organization of a Config, and a Secret that has it.",
+  shortNames: [],
+  columns: COLUMNS,
+  spec: TokenSpec.prefault({}),
+  status: TokenStatus,
+  derive(status, metadata) {
+    derivePhase("Token", status, metadata);
+    if (status.id) status.data = { tokenId: status.id };
+  },
+});
+
+export const KINDS: readonly CustomKind[] = [Config, Organization, Bucket, Token];

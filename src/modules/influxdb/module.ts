@@ -1,0 +1,22 @@
+import { Namespace, Secret } from "../../kube/builtin.ts";
+import type { Module, Permission } from "../../runtime/module.ts";
+import { RESOURCES } from "./resources.ts";
+import { OPEN_SECRETS } from "./settings.ts";
+
+/** InfluxDB 2 organizations, buckets and tokens, under influxdb-operator's own kinds. */
+export const influxdb: Module = {
+  name: "influxdb",
+  permissions: [
+    { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
+    // To tell whether a Secret with credentials is going together with its namespace.
+    { resource: Namespace, verbs: ["get"] },
+    { resource: RESOURCES.config, verbs: ["get"] },
+    ...Object.values(RESOURCES).flatMap((resource): Permission[] => [
+      { resource, verbs: ["list", "watch", "patch"] },
+      { resource, subresource: "status", verbs: ["patch"] },
+    ]),
+  ],
+  settings: [OPEN_SECRETS],
+  kinds: async () => (await import("./kinds.ts")).KINDS,
+  controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
+};

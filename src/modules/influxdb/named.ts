@@ -1,0 +1,87 @@
+// What organizations and buckets have in common: a name is unique, and proves nothing.
+import { quote } from "../../formats/messages.ts";
+import type { Metadata } from "../../kube/object.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import type { CustomObject } from "../../runtime/custom-kind.ts";
+import type { Draft } from "../../runtime/draft.ts";
+import type { Live, Survey } from "../../runtime/managed/remote.ts";
+import type { Org } from "./api/replies.ts";
+import { legacyOf } from "./phase.ts";
+import type { OrganizationSpec } from "./specs.ts";
+import type { MemberStatus } from "./statuses.ts";
+
+/** How far the server's clock may be behind the cluster's. */
+const CLOCK_SKEW_MS = 60_000;
+
+type NamedDraft = Draft<OrganizationSpec, MemberStatus>;
+type Find = () => Promise<(Org & { readonly orgID?: string }) | undefined>;
+
+export function remoteNameOf({ spec, metadata }: NamedDraft): string {
+  return spec.name || metadata.name;
+}
+
+/** The description that a thing is created with, by which it is known if the reply is lost. */
+export function markOf({ namespace, name, uid }: Metadata, cluster: string | undefined): string {
+  return `Made by Chandler for ${[...(cluster ? [cluster] : []), namespace, name].join("/")} (${uid})`;
+}
+
+export function asLive<T extends Org>(thing: T): T & Live {
+  const [, creatorUid] = /^Made by Chandler for \S+ \(([-\w]+)\)$/.exec(thing.description) ?? [];
+  return { ...thing, creatorUid };
+}
+
+/** There can be no second of a name, so once the id is known there is nothing to look for. */
+export async function surveyByName({ status, metadata }: NamedDraft, find: Find): Promise<Survey> {
+  const found = status.id ? undefined : await find();
+  const isOwn = found && asLive(found).creatorUid === metadata.uid;
+  return { own: isOwn ? [found.id] : [], namesakes: [] };
+}
+
+export function refuseIfTaken(noun: string, found: Org | undefined): void {
+  if (!found) return;
+  const cause = `The ${noun} ${quote(found.name)} exists already, and this object did not create it.`;
+  const cure = `To take it over, set spec.adopt: "${found.id}". For another, set spec.name.`;
+  throw stalled("AlreadyExists", `${cause} ${cure}`);
+}
+
+/** Takes over what influxdb-operator's status says that it made. It recorded no id. */
+export async function inheritByName({ status, metadata }: NamedDraft, find: Find): Promise<void> {
+  const legacy = status.id || status.creation ? undefined : legacyOf(status);
+  if (legacy === "begun") status.creation = "Requested";
+  const found = legacy === "made" ? await find() : undefined;
+  if (!found) return;
+
+  // It also said "created" of whatever it found. What is older than the object cannot be its work.
+  const headStartMs = Date.parse(metadata.creationTimestamp ?? "") - Date.parse(found.createdAt);
+  status.origin = headStartMs > CLOCK_SKEW_MS ? "Adopted" : "Created";
+  status.id = found.id;
+  status.orgId = found.orgID ?? found.id;
+}
+
+/** influxdb-operator let any number of objects, in any namespace, hold one name. */
+export function refuseIfShared(draft: NamedDraft, all: readonly CustomObject[]): void {
+  const { metadata, status } = draft;
+  const other = all.find(
+    (object) =>
+      object.status.id === status.id &&
+      object.metadata.uid !== metadata.uid &&
+      !object.metadata.deletionTimestamp,
+  )?.metadata;
+  if (!other) return;
+  const who =
+    other.namespace === metadata.namespace ? other.name : "an object in another namespace";
+  throw stalled("AlreadyHeld", `${status.id} is also held by ${who}, so it is not deleted.`);
+}
+
+export function nameDrift(draft: NamedDraft, { name }: Org): string[] {
+  const wanted = remoteNameOf(draft);
+  if (name === wanted) return [];
+  return [
+    `Its name in InfluxDB is ${quote(name)}, not ${quote(wanted)}. Chandler renames nothing.`,
+  ];
+}
+
+export function reportDrift(draft: NamedDraft, differences: readonly string[]): void {
+  const message = differences.join(" ");
+  draft.flag("Drifted", message ? { reason: "DiffersFromSpec", message } : undefined);
+}

@@ -1,0 +1,20 @@
+import type { Resource } from "../../kube/kind.ts";
+
+const resource = (kind: string): Resource => ({
+  group: "influxdb.kubetrail.io",
+  version: "v1beta1",
+  kind,
+  plural: `${kind.toLowerCase()}s`,
+});
+
+export const RESOURCES = {
+  config: resource("Config"),
+  organization: resource("Organization"),
+  bucket: resource("Bucket"),
+  token: resource("Token"),
+};
+
+/** influxdb-operator's own, on an object that may have something in InfluxDB. */
+export const FINALIZER = "influxdb.kubetrail.io/finalizer";
+/** On a Config, and on the Secrets that it names, while such objects need them. */
+export const IN_USE = "chandler.dev/influxdb-credentials";

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { CommonStatus } from "../../runtime/custom-kind.ts";
+import { ManagedStatus } from "../../runtime/managed/remote.ts";
+
+const Time = z.string().meta({ format: "date-time" });
+
+export const ConfigStatus = CommonStatus.extend({
+  reachable: z.boolean().optional().describe("Whether InfluxDB 2 answers at the address."),
+  version: z.string().optional().describe("The server's version."),
+  tokenAccepted: z.boolean().optional().describe("Absent while the token cannot be tried."),
+});
+export type ConfigStatus = z.infer<typeof ConfigStatus>;
+
+export const MemberStatus = ManagedStatus.extend({
+  phase: z.string().optional().describe("pending, ready or terminating."),
+  reason: z.string().optional().describe("The reason for the phase."),
+  message: z.string().optional().describe("The same, in words."),
+  id: z.string().optional().describe("Its id in InfluxDB."),
+  orgId: z.string().optional().describe("The id of its organization."),
+});
+export type MemberStatus = z.infer<typeof MemberStatus>;
+
+export const BucketStatus = MemberStatus.extend({
+  secondsTtl: z.int().optional().describe("The last spec.secondsTtl that was acted on."),
+  dbrp: z.array(z.string()).optional().describe("The mappings that the spec has asked for."),
+});
+export type BucketStatus = z.infer<typeof BucketStatus>;
+
+const Previous = z.object({
+  id: z.string().describe("Its id in InfluxDB."),
+  replacedAt: Time.optional().describe("When its overlap began. Without it, at the next rotation."),
+});
+
+const Minting = z.object({
+  orgId: z.string().describe("The organization that is asked for it."),
+  request: z.string().optional().describe("The value of chandler.dev/rotate-at that it answers."),
+});
+
+export const TokenStatus = MemberStatus.extend({
+  data: z.record(z.string(), z.string()).optional().describe("tokenId is the same as id."),
+  secretName: z.string().optional().describe("The Secret that has the token."),
+  issuedAt: Time.optional().describe("When the token was put in the Secret."),
+  previous: z.array(Previous).optional().describe("Older tokens that have yet to be revoked."),
+  minting: Minting.optional().describe(
+    "Set from just before a successor is asked for until it is stored.",
+  ),
+  lastHandledRotateAt: z
+    .string()
+    .optional()
+    .describe("The last value of the annotation chandler.dev/rotate-at that was acted on."),
+  inheritedPermissions: z
+    .string()
+    .optional()
+    .describe("A digest of the spec at take-over. While it matches, the token is left as it is."),
+});
+export type TokenStatus = z.infer<typeof TokenStatus>;

@@ -1,0 +1,112 @@
+import { waiting } from "../../../runtime/conditions.ts";
+import { isSendableTo } from "../../../runtime/grants.ts";
+import { Authorizations } from "../api/authorizations.ts";
+import type { Authorization } from "../api/replies.ts";
+import { creatorUidIn, descriptionOf, isFor } from "./descriptions.ts";
+import type { TokenLists } from "./lists.ts";
+import type { Order, TokenVisit } from "./permissions.ts";
+import type { Stored } from "./secret.ts";
+
+const DEFAULT_OVERLAP_SECONDS = 600;
+const POLL_MS = 3000;
+
+/**
+ * The tokens that exist for one object. Each is the current one, a previous one that is on record
+ * and in its overlap, or a stray: one that was minted and never stored, and that nobody can have.
+ */
+export class Keyring {
+  readonly api: Authorizations;
+
+  constructor(
+    private readonly visit: TokenVisit,
+    private readonly lists: TokenLists,
+  ) {
+    this.api = new Authorizations(visit.session);
+  }
+
+  isOwn({ description }: Authorization): boolean {
+    return creatorUidIn(description) === this.visit.draft.metadata.uid;
+  }
+
+  isNamesake(description: string): boolean {
+    return isFor(description, this.visit.draft.metadata, this.visit.shared.policy.clusterName);
+  }
+
+  /** The tokens for an object of this name that the status does not name, oldest first. */
+  async unrecorded(orgId: string, since: number): Promise<Authorization[]> {
+    const { id, previous = [] } = this.visit.draft.status;
+    const recorded = [id, ...previous.map((token) => token.id)];
+    const list = this.lists.of(this.visit.session, orgId);
+    const ids = await list.ids(since, (description) => this.isNamesake(description));
+    const found = await Promise.all(
+      ids.filter((id) => !recorded.includes(id)).map((id) => this.api.get(id)),
+    );
+    return found.filter((token) => token !== undefined);
+  }
+
+  /** Whether the server knows what is stored. One that may not be sent there is taken on trust. */
+  async works({ token, secret }: Stored): Promise<boolean> {
+    const { session } = this.visit;
+    return !isSendableTo(secret, session.server.origin) || session.knows(token);
+  }
+
+  async mint({ orgID, permissions }: Order): Promise<Authorization> {
+    const { draft, session, shared } = this.visit;
+    const description = descriptionOf(draft.metadata, shared.policy.clusterName);
+    const token = await this.api.create(orgID, description, permissions);
+    this.lists.of(session, orgID).add(token);
+    return token;
+  }
+
+  /**
+   * Revokes strays, and so settles a rotation that was cut short. Waits while its request may still
+   * be on its way.
+   */
+  async revokeStrays(): Promise<void> {
+    const { draft, context, shared } = this.visit;
+    const { minting, orgId } = draft.status;
+    const now = performance.now();
+    const doubtMs = minting ? context.memory.endsAt("rotate") - now : 0;
+    const since = minting || draft.isRetryRequested ? now : now - shared.policy.driftMs;
+
+    const found = orgId ? await this.unrecorded(minting?.orgId ?? orgId, since) : [];
+    const strays = found.filter((token) => this.isOwn(token));
+    for (const { id } of strays) await this.revoke(id, "It was never stored.");
+    if (strays.length === 0 && doubtMs > 0) {
+      const message = `Looking for a token for ${shared.policy.lagMs / 1000} s, in case it was created.`;
+      throw waiting("Rotating", message, Math.min(POLL_MS, doubtMs));
+    }
+    draft.status.minting = undefined;
+    context.memory.clear("rotate");
+  }
+
+  /** Revokes the previous tokens whose overlap has ended, and has the object woken for the others. */
+  async revokeExpired(): Promise<void> {
+    const { draft } = this.visit;
+    const overlapMs = (draft.spec.rotation?.overlapSeconds ?? DEFAULT_OVERLAP_SECONDS) * 1000;
+    for (const { id, replacedAt } of draft.status.previous ?? []) {
+      if (!replacedAt) continue;
+      const remainingMs = Date.parse(replacedAt) + overlapMs - Date.now();
+      if (remainingMs > 0) draft.recheckWithin(remainingMs);
+      else await this.revoke(id, "Its overlap has ended.");
+    }
+  }
+
+  /** With no overlap. A token outlives its organization, and then only a delete can find it. */
+  async revokePrevious(why: string): Promise<void> {
+    for (const { id } of this.visit.draft.status.previous ?? []) await this.revoke(id, why);
+  }
+
+  async revoke(id: string, why: string): Promise<void> {
+    const { draft, context } = this.visit;
+    await this.api.revoke(id);
+    const previous = draft.status.previous?.filter((token) => token.id !== id);
+    draft.status.previous = previous?.length ? previous : undefined;
+    context.log.info({ id }, "Revoked a token");
+    context.event({
+      type: "Normal",
+      reason: "Revoked",
+      message: `Revoked the token ${id}. ${why}`,
+    });
+  }
+}

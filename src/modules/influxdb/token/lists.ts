@@ -1,0 +1,55 @@
+import { SharedRead } from "../../../net/shared-read.ts";
+import { Authorizations } from "../api/authorizations.ts";
+import type { Server } from "../api/server.ts";
+import type { Session } from "../api/session.ts";
+
+export interface Listed {
+  readonly id: string;
+  readonly description: string;
+}
+
+/** An organization's tokens. The server cannot search them, so one list serves many objects. */
+export class TokenList {
+  private readonly read: SharedRead<Listed[]>;
+  /** Made since the last list began. */
+  private minted: Listed[] = [];
+
+  constructor(
+    readonly credential: string,
+    authorizations: Authorizations,
+    orgId: string,
+  ) {
+    this.read = new SharedRead(async () => {
+      const known = this.minted.length;
+      const all = await authorizations.allIn(orgId);
+      this.minted = this.minted.slice(known);
+      return all.map(({ id, description }) => ({ id, description }));
+    });
+  }
+
+  /** The ids that pass a test. Some may have been revoked since. */
+  async ids(since: number, test: (description: string) => boolean): Promise<string[]> {
+    const all = [...(await this.read.since(since)), ...this.minted];
+    return [...new Set(all.filter(({ description }) => test(description)).map(({ id }) => id))];
+  }
+
+  add({ id, description }: Listed): void {
+    this.minted.push({ id, description });
+  }
+}
+
+/** By server, so that they go when its Config changes. */
+export class TokenLists {
+  private readonly lists = new WeakMap<Server, Map<string, TokenList>>();
+
+  of(session: Session, orgId: string): TokenList {
+    const { server, credential } = session;
+    const byOrg = this.lists.get(server) ?? new Map<string, TokenList>();
+    const known = byOrg.get(orgId);
+    if (known?.credential === credential.token) return known;
+
+    const list = new TokenList(credential.token, new Authorizations(session), orgId);
+    this.lists.set(server, byOrg.set(orgId, list));
+    return list;
+  }
+}

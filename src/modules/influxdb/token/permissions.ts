@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { quote, suggestion } from "../../../formats/messages.ts";
+import { stalled } from "../../../runtime/conditions.ts";
+import { idsNamed, NAMED_TYPES } from "../api/lookup.ts";
+import type { Org, Permission } from "../api/replies.ts";
+import { ACTIONS, type Grant, RESOURCE_TYPES, type TokenSpec } from "../specs.ts";
+import type { TokenStatus } from "../statuses.ts";
+import { NEWS, type Visit } from "../visit.ts";
+
+export type TokenVisit = Visit<TokenSpec, TokenStatus>;
+
+/** What a token is to be, with every name turned into an id. */
+export interface Order {
+  readonly orgID: string;
+  readonly permissions: readonly Permission[];
+}
+
+export async function orderFor(visit: TokenVisit): Promise<Order> {
+  const { permissions: grants = [] } = visit.draft.spec;
+  if (grants.length === 0) {
+    throw stalled(
+      "InvalidSpec",
+      "InfluxDB makes no token without permissions. Set spec.permissions.",
+    );
+  }
+  const checked = grants.map(check);
+  const org = await visit.requireOrg();
+  const permissions: Permission[] = [];
+  for (const grant of checked) {
+    permissions.push({
+      action: grant.permissionType,
+      resource: await resourceFor(grant, org, visit),
+    });
+  }
+  return { orgID: org.id, permissions };
+}
+
+export function isFilledBy(order: Order, token: Order): boolean {
+  const lines = ({ permissions }: Order): string =>
+    sorted(
+      permissions.map(({ action, resource: { type, id, orgID } }) => [action, type, id, orgID]),
+    );
+  return order.orgID === token.orgID && lines(order) === lines(token);
+}
+
+/** Changes when the spec or the Config asks for something else, and not when it is only reordered. */
+export function fingerprintOf({ draft, config }: TokenVisit): string {
+  const grants = (draft.spec.permissions ?? []).map((grant) => [
+    ...[grant.permissionType, grant.resourceType, grant.resourceName ?? ""],
+    ...[String(grant.instanceWide ?? false), config.spec.orgName],
+  ]);
+  return createHash("sha256").update(sorted(grants)).digest("hex").slice(0, 16);
+}
+
+function sorted(rows: readonly (string | undefined)[][]): string {
+  return [...new Set(rows.map((row) => JSON.stringify(row)))].sort().join();
+}
+
+type CheckedGrant = Grant & { readonly permissionType: string; readonly resourceType: string };
+
+/** influxdb-operator checked these on a create only, so a stored object may have anything. */
+function check(grant: Grant, index: number): CheckedGrant {
+  const { permissionType = "", resourceType = "", resourceName, instanceWide } = grant;
+  const refuse = (problem: string): never => {
+    throw stalled("InvalidSpec", `spec.permissions[${index}]: ${problem}`);
+  };
+  if (!ACTIONS.includes(permissionType)) {
+    refuse(`${quote(permissionType)} is not a permissionType. Write read or write.`);
+  }
+  if (!RESOURCE_TYPES.includes(resourceType)) {
+    refuse(
+      `${quote(resourceType)} is not a resourceType.${suggestion(resourceType, RESOURCE_TYPES)}`,
+    );
+  }
+  if (resourceName && instanceWide) refuse("set resourceName or instanceWide, not both.");
+  if (resourceName && !NAMED_TYPES.includes(resourceType)) {
+    refuse(
+      `resourceName can narrow only ${NAMED_TYPES.join(", ")}. Remove it to grant all ${resourceType}.`,
+    );
+  }
+  return { ...grant, permissionType, resourceType };
+}
+
+async function resourceFor(
+  grant: CheckedGrant,
+  org: Org,
+  visit: TokenVisit,
+): Promise<Permission["resource"]> {
+  const { resourceType: type, resourceName: name } = grant;
+  if (grant.instanceWide) return { type };
+  // The server's checks on an organization or a user carry its id, and no organization.
+  if (!name) return type === "orgs" ? { type, id: org.id } : { type, orgID: org.id };
+
+  if (type === "buckets") visit.listenFor(NEWS.bucket(org.id, name));
+  if (type === "orgs") visit.listenFor(NEWS.org(name));
+  const [id, ...others] = await idsNamed(visit.session, org.id, type, name);
+  if (!id) {
+    const cause = `The Config's token finds nothing named ${quote(name)} among ${type}.`;
+    throw visit.waitingFor("MissingResource", `${cause} Create it, or mend resourceName.`);
+  }
+  if (others.length > 0) {
+    throw stalled("AmbiguousName", `Several ${type} are named ${quote(name)}. Rename all but one.`);
+  }
+  return type === "orgs" || type === "users" ? { type, id } : { type, id, orgID: org.id };
+}

@@ -1,0 +1,168 @@
+import { backoffMs } from "../../../net/backoff.ts";
+import { NotReady, stalled, waiting } from "../../../runtime/conditions.ts";
+import { isTerminating } from "../../../runtime/held-secret.ts";
+import { asRefusal } from "../../../runtime/managed/remote-error.ts";
+import { type Authorization, Id } from "../api/replies.ts";
+import type { Keyring } from "./keyring.ts";
+import { fingerprintOf, isFilledBy, orderFor, type TokenVisit } from "./permissions.ts";
+import type { Stored, TokenSecret } from "./secret.ts";
+
+export const ROTATE_AT = "chandler.dev/rotate-at";
+
+/** Something that keeps emptying the Secret must not fill the server with tokens. */
+const LOSS_BACKOFF = { firstMs: 1000, maxMs: 600_000 };
+
+/**
+ * Keeps a working token in the Secret. A successor is recorded as intended, minted, stored, and only
+ * then made current. So after a crash the Secret says which way it went.
+ */
+export class Rotation {
+  constructor(
+    private readonly visit: TokenVisit,
+    private readonly keyring: Keyring,
+    private readonly secret: TokenSecret,
+  ) {}
+
+  async run(recorded: Authorization): Promise<void> {
+    const { draft, session } = this.visit;
+    const stored = await this.secret.read();
+    const current = await this.catchUp(recorded, stored);
+    await this.keyring.revokeExpired();
+
+    const held = stored && (await this.holds(stored, current)) ? stored : undefined;
+    if (held) await this.secret.write(held.token, current, session.server.url);
+    await this.keyring.revokeStrays();
+
+    if (current.status !== "active" && !this.request) {
+      const rotate = `${draft.kubectl("annotate")} --overwrite ${ROTATE_AT}="$(date)"`;
+      const cause = `The token ${current.id} has been made inactive in InfluxDB.`;
+      throw stalled("Deactivated", `${cause} Activate it there, or replace it: ${rotate}`);
+    }
+    const reason = await (held ? this.reasonToRotate(current) : this.reasonOfLoss());
+    if (reason) await this.rotate(reason);
+  }
+
+  /** A value of the annotation that has not been acted on. */
+  private get request(): string | undefined {
+    const { metadata, status } = this.visit.draft;
+    const value = metadata.annotations[ROTATE_AT];
+    return value === status.lastHandledRotateAt ? undefined : value;
+  }
+
+  /** Brings the status up to what the Secret has, and returns the current token. */
+  private async catchUp(
+    recorded: Authorization,
+    stored: Stored | undefined,
+  ): Promise<Authorization> {
+    const { status } = this.visit.draft;
+    const id = Id.safeParse(stored?.id).data;
+    const isNews = id !== recorded.id && !status.previous?.some((token) => token.id === id);
+    const successor = id && isNews ? await this.keyring.api.get(id) : undefined;
+    if (successor && this.keyring.isOwn(successor)) {
+      this.promote(successor);
+      return successor;
+    }
+
+    status.orgId = recorded.orgID;
+    if (status.origin === "Adopted") status.issuedAt ??= recorded.createdAt;
+    if (id === recorded.id) status.issuedAt ??= new Date().toISOString();
+    return recorded;
+  }
+
+  private async holds(stored: Stored, { id }: Authorization): Promise<boolean> {
+    const isCurrent = (stored.id ?? id) === id && this.visit.draft.status.issuedAt !== undefined;
+    return isCurrent && this.keyring.works(stored);
+  }
+
+  private async reasonOfLoss(): Promise<string> {
+    const { draft, context } = this.visit;
+    if (await isTerminating(draft.metadata.namespace, context)) {
+      throw waiting(
+        "NamespaceTerminating",
+        "The Secret has gone with its namespace, as this will.",
+      );
+    }
+    const { issuedAt, previous = [] } = draft.status;
+    if (!issuedAt) return "It was never stored.";
+    const reason = `The Secret ${this.secret.name} has lost it.`;
+    const delayMs = backoffMs(LOSS_BACKOFF, previous.length + 1);
+    const remainingMs = Math.min(delayMs, Date.parse(issuedAt) + delayMs - Date.now());
+    if (remainingMs <= 0 || this.request) return reason;
+    const cure = "If another tool keeps changing that Secret, stop it.";
+    throw waiting("Rotating", `The token will be replaced shortly. ${reason} ${cure}`, remainingMs);
+  }
+
+  private async reasonToRotate(current: Authorization): Promise<string | undefined> {
+    const { draft } = this.visit;
+    if (this.request) return "That was requested.";
+    if (this.remainingMs() <= 0) return "That was scheduled.";
+
+    const differs = async (): Promise<boolean> => !isFilledBy(await orderFor(this.visit), current);
+    if (draft.status.inheritedPermissions !== fingerprintOf(this.visit)) {
+      draft.flag("Drifted", undefined);
+      return (await differs()) ? "Its permissions have changed." : undefined;
+    }
+
+    // A take-over changes no token, even one that influxdb-operator made wider than its spec reads.
+    const isDifferent = await differs().catch((error: unknown) => {
+      if (error instanceof NotReady && error.state !== "failing") return true;
+      throw error;
+    });
+    const message =
+      "The token was taken over as it was, and its permissions differ from the spec. " +
+      `To replace it: ${draft.kubectl("annotate")} --overwrite ${ROTATE_AT}="$(date)"`;
+    draft.flag("Drifted", isDifferent ? { reason: "DiffersFromSpec", message } : undefined);
+    return undefined;
+  }
+
+  /** Until the schedule replaces the token. The object is woken then. */
+  private remainingMs(): number {
+    const { draft } = this.visit;
+    const { everySeconds = Number.POSITIVE_INFINITY } = draft.spec.rotation ?? {};
+    const remainingMs = Date.parse(draft.status.issuedAt ?? "") + everySeconds * 1000 - Date.now();
+    if (remainingMs > 0) draft.recheckWithin(remainingMs);
+    return remainingMs;
+  }
+
+  private async rotate(reason: string): Promise<void> {
+    const { draft, context, session } = this.visit;
+    const { status } = draft;
+    const order = await orderFor(this.visit);
+    status.minting = { orgId: order.orgID, request: this.request };
+    await draft.saveStatus();
+
+    const successor = await this.keyring.mint(order).catch(asRefusal);
+    if ("refusal" in successor) {
+      status.minting = undefined;
+      throw successor.refusal;
+    }
+    await this.secret.write(successor.token, successor, session.server.url);
+
+    const message = `Replaced the token ${status.id} with ${successor.id}. ${reason}`;
+    context.log.info({ id: successor.id, reason }, "Rotated the token");
+    context.event({ type: "Normal", reason: "Rotated", message });
+    this.promote(successor);
+    await this.keyring.revokeExpired();
+    this.remainingMs();
+  }
+
+  private promote({ id, orgID }: Authorization): void {
+    const { draft, context } = this.visit;
+    const { status } = draft;
+    const now = new Date().toISOString();
+    // One that was never stored is in nobody's hands, so its overlap ended long ago.
+    const replacedAt = status.issuedAt ? now : new Date(0).toISOString();
+    status.previous = [
+      ...(status.previous ?? []).map((token) => ({ replacedAt: now, ...token })),
+      ...(status.id ? [{ id: status.id, replacedAt }] : []),
+    ];
+    status.id = id;
+    status.orgId = orgID;
+    status.issuedAt = now;
+    status.lastHandledRotateAt = status.minting?.request ?? status.lastHandledRotateAt;
+    status.minting = undefined;
+    status.inheritedPermissions = undefined;
+    draft.flag("Drifted", undefined);
+    context.memory.clear("rotate");
+  }
+}

@@ -1,0 +1,81 @@
+import type { Secret } from "../../../kube/builtin.ts";
+import { stalled } from "../../../runtime/conditions.ts";
+import type { Draft } from "../../../runtime/draft.ts";
+import { OwnedSecret } from "../../../runtime/owned-secret.ts";
+import type { Context } from "../../../runtime/reconciler.ts";
+import type { Authorization } from "../api/replies.ts";
+import { legacyOf } from "../phase.ts";
+import { tokenIn } from "../secret-values.ts";
+import type { TokenSpec } from "../specs.ts";
+import type { TokenStatus } from "../statuses.ts";
+
+/** Written together with the token, so that a crash cannot part the two. A hint, never a proof. */
+const TOKEN_ID = "chandler.dev/token-id";
+/** The name of the Token that may use a Secret that it does not own. */
+const TOKEN_FOR = "chandler.dev/token-for";
+
+export interface Stored {
+  readonly token: string;
+  /** Absent from a Secret that Chandler has not written yet. */
+  readonly id: string | undefined;
+  readonly secret: Secret;
+}
+
+/** The Secret of a Token, which from InfluxDB 2.9 has the only copy. */
+export class TokenSecret {
+  readonly name: string;
+
+  constructor(
+    private readonly draft: Draft<TokenSpec, TokenStatus>,
+    private readonly context: Context<unknown>,
+  ) {
+    const { name, uid } = draft.metadata;
+    const stem = name.slice(0, 247).replace(/\.$/, "");
+    this.name = draft.spec.secretName || `${stem}-${uid.slice(0, 5)}`;
+  }
+
+  /** The token that is stored, if any is. Stalls if no new one could be. */
+  async read(): Promise<Stored | undefined> {
+    const secret = await this.named(this.name).read();
+    if (secret?.immutable) {
+      const cure = "Delete it, or set spec.secretName to another name.";
+      throw stalled("SecretConflict", `The Secret ${this.name} is immutable. ${cure}`);
+    }
+    const stored = storedIn(secret);
+    const { secretName: former = this.name } = this.draft.status;
+    if (stored || former === this.name) return stored;
+    // A new name needs no new token.
+    return storedIn(await this.named(former).readIfOurs());
+  }
+
+  async write(token: string, { id, org, orgID }: Authorization, url: string): Promise<void> {
+    const annotations = { [TOKEN_ID]: id, [TOKEN_FOR]: this.draft.metadata.name };
+    await this.named(this.name).update({ token, url, org, orgId: orgID }, annotations);
+    this.draft.status.secretName = this.name;
+  }
+
+  /** A token that is kept would be of no use without it. */
+  retain(): Promise<void> {
+    const { status, metadata } = this.draft;
+    return this.named(status.secretName ?? this.name).disown({ [TOKEN_FOR]: metadata.name });
+  }
+
+  private named(name: string): OwnedSecret {
+    const isLent = (secret: Secret): boolean => this.isLent(secret);
+    return new OwnedSecret(this.draft, name, this.context, { readsLive: true, isLent });
+  }
+
+  private isLent({ metadata: { name, annotations, ownerReferences = [] } }: Secret): boolean {
+    const { status, metadata, kind } = this.draft;
+    if (TOKEN_FOR in annotations) return annotations[TOKEN_FOR] === metadata.name;
+    // influxdb-operator wrote to a Secret that was already there, and left no mark on it.
+    const isInherited = legacyOf(status) === "made" || status.inheritedPermissions !== undefined;
+    const isAnothers = ownerReferences.some((owner) => owner.kind === kind.kind);
+    return isInherited && !isAnothers && name === (status.secretName ?? this.name);
+  }
+}
+
+function storedIn(secret: Secret | undefined): Stored | undefined {
+  const token = secret && tokenIn(secret);
+  return secret && token ? { token, secret, id: secret.metadata.annotations[TOKEN_ID] } : undefined;
+}

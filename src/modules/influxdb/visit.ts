@@ -1,0 +1,137 @@
+import { describeIssues } from "../../formats/json.ts";
+import { quote } from "../../formats/messages.ts";
+import { Secret } from "../../kube/builtin.ts";
+import { isObjectName } from "../../kube/object.ts";
+import { type NotReady, stalled, waiting } from "../../runtime/conditions.ts";
+import type { Draft } from "../../runtime/draft.ts";
+import { hold } from "../../runtime/held-secret.ts";
+import type { Doubts } from "../../runtime/managed/remote.ts";
+import type { Policy } from "../../runtime/managed/settings.ts";
+import type { Context } from "../../runtime/reconciler.ts";
+import type { Signals } from "../../runtime/signals.ts";
+import { Orgs } from "./api/orgs.ts";
+import type { Org } from "./api/replies.ts";
+import type { Session } from "./api/session.ts";
+import { type Connections, type ParsedConfig, tokenSecretOf } from "./connections.ts";
+import { Bucket, Config } from "./kinds.ts";
+import { IN_USE } from "./resources.ts";
+import { DEFAULT_CONFIG, type MemberSpec } from "./specs.ts";
+import type { MemberStatus } from "./statuses.ts";
+
+/** What all the objects of the module share. */
+export interface Shared {
+  readonly connections: Connections;
+  readonly signals: Signals;
+  readonly policy: Policy;
+}
+
+/** The keys of the signals that are raised when such a thing is made or deleted. */
+export const NEWS = {
+  org: (name: string): string => `orgs/${name}`,
+  bucket: (orgId: string, name: string): string => `${orgId}/buckets/${name}`,
+  anyBucket: (orgId: string): string => `${orgId}/buckets`,
+};
+
+/** One pass over an Organization, a Bucket or a Token, connected through its Config. */
+export class Visit<Spec extends MemberSpec, Status extends MemberStatus> {
+  private org: Promise<Org | undefined> | undefined;
+
+  private constructor(
+    readonly draft: Draft<Spec, Status>,
+    readonly context: Context<Doubts>,
+    readonly shared: Shared,
+    readonly config: ParsedConfig,
+    readonly session: Session,
+  ) {}
+
+  static async begin<Spec extends MemberSpec, Status extends MemberStatus>(
+    draft: Draft<Spec, Status>,
+    context: Context<Doubts>,
+    shared: Shared,
+  ): Promise<Visit<Spec, Status>> {
+    const config = await configFor(draft, context);
+    const session = await shared.connections.sessionOf(config, context);
+    return new Visit(draft, context, shared, config, session);
+  }
+
+  /** Has this object woken when another makes or deletes that. Call it before looking. */
+  listenFor(news: string): void {
+    this.context.follow(this.shared.signals, news);
+  }
+
+  /** What is made outside this operator raises no signal, so it is looked for now and then. */
+  waitingFor(reason: string, message: string): NotReady {
+    return waiting(reason, message, Math.max(1000, this.shared.policy.driftMs / 10));
+  }
+
+  /** The Config's organization, if it exists. */
+  findOrg(): Promise<Org | undefined> {
+    this.listenFor(NEWS.org(this.config.spec.orgName));
+    this.org ??= new Orgs(this.session).named(this.config.spec.orgName);
+    return this.org;
+  }
+
+  async requireOrg(): Promise<Org> {
+    const org = await this.findOrg();
+    if (org) return org;
+    const cause = `InfluxDB has no organization ${quote(this.config.spec.orgName)}.`;
+    const cure = `Create an Organization, or mend spec.orgName of the Config ${this.config.metadata.name}.`;
+    throw this.waitingFor("MissingOrganization", `${cause} ${cure}`);
+  }
+
+  /** Where a create whose outcome is unknown was sent, whatever the Config has become. */
+  async orgIdToSearch(): Promise<string | undefined> {
+    const { creation, orgId } = this.draft.status;
+    return (creation === "Requested" && orgId) || (await this.findOrg())?.id;
+  }
+
+  /** Whoever may write a Bucket or a Token reaches no further than its Config's organization. */
+  async refuseAdoptionOutside(orgId: string, id: string): Promise<void> {
+    const org = await this.requireOrg();
+    if (org.id === orgId) return;
+    const cause = `${id} is not in the organization ${quote(org.name)}.`;
+    throw stalled("AdoptionNotAllowed", `${cause} Use a Config for its own, or mend spec.adopt.`);
+  }
+
+  /** Nothing is made that could not then be deleted. */
+  refuseIfConfigIsGoing(): void {
+    const { deletionTimestamp, name } = this.config.metadata;
+    if (!deletionTimestamp) return;
+    throw waiting("MissingConfig", `The Config ${quote(name)} is being deleted. Use another.`);
+  }
+
+  /** Keeps what the deletion of this object will need. Another namespace's Secret is not ours to keep. */
+  async holdCredentials(): Promise<void> {
+    const { config, context } = this;
+    const { namespace } = config.metadata;
+    const { caSecretName } = config.spec;
+    const source = tokenSecretOf(config);
+    await hold(Config, config.metadata, IN_USE, context);
+    if (source.namespace === namespace) await hold(Secret, source, IN_USE, context);
+    if (caSecretName) await hold(Secret, { namespace, name: caSecretName }, IN_USE, context);
+  }
+}
+
+async function configFor(
+  { kind, metadata, spec: { configName: name } }: Draft<MemberSpec, MemberStatus>,
+  context: Context<unknown>,
+): Promise<ParsedConfig> {
+  if (!isObjectName(name)) {
+    throw stalled("InvalidSpec", `${quote(name)} cannot name a Config. Mend spec.configName.`);
+  }
+  const config = await context.get(Config, { namespace: metadata.namespace, name });
+  if (!config) {
+    const wayOut = metadata.deletionTimestamp ? " Or set spec.deletionPolicy: Retain." : "";
+    throw waiting("MissingConfig", `Waiting for the Config ${quote(name)} to be created.${wayOut}`);
+  }
+  const spec = Config.spec.safeParse(config.spec);
+  if (!spec.success) {
+    throw stalled("InvalidSpec", `Mend the Config ${name}: ${describeIssues(spec.error)}.`);
+  }
+  // So that RBAC can keep those who write Buckets away from an administrator's Config.
+  if (kind.kind === Bucket.kind && name !== DEFAULT_CONFIG && !spec.data.allowBuckets) {
+    const cure = "Set spec.allowBuckets: true on it, or remove spec.configName.";
+    throw stalled("NotAllowed", `The Config ${quote(name)} is not for Buckets. ${cure}`);
+  }
+  return { metadata: config.metadata, spec: spec.data };
+}

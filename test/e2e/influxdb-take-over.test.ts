@@ -1,0 +1,135 @@
+import { expect, inject, test } from "vitest";
+import { useClusterWithCrds } from "../support/cluster.ts";
+import { grants, useInflux } from "../support/influx-client.ts";
+import { permissions, site } from "../support/influxdb.ts";
+import { leftBehind } from "../support/influxdb-operator.ts";
+
+const cluster = useClusterWithCrds();
+const admin = useInflux(inject("influxd"));
+
+/** A Token whose spec reads narrower than the tokens that influxdb-operator made for it. */
+async function oldToken(it, count, stored = undefined) {
+  const spec = { secretName: "writer", permissions: permissions("write buckets metrics") };
+  const { uid, name, namespace } = await leftBehind(it.token(), spec);
+  const made = [];
+  while (made.length < count) {
+    made.push(
+      await admin.mint(
+        it.org,
+        grants({ orgID: it.org.id }, "write buckets"),
+        `${name}.${namespace}.${uid}`,
+      ),
+    );
+  }
+  const ownerReferences = [
+    { apiVersion: "influxdb.kubetrail.io/v1beta1", kind: "Token", name, uid },
+  ];
+  await it.ns.create(
+    "writer",
+    { token: stored ?? made[0].token },
+    {},
+    { metadata: { ownerReferences } },
+  );
+  return made;
+}
+
+test("nothing in InfluxDB changes, and a token that is too wide is reported until it is rotated", async () => {
+  const it = await site(cluster, admin);
+  const bucket = await admin.bucket(it.org, "metrics");
+  await leftBehind(it.organization(it.org.name), {});
+  await leftBehind(it.bucket(), { secondsTtl: 3600 });
+  const [first, second] = await oldToken(it, 2);
+  await it.start();
+
+  const token = it.token();
+  await it.organization(it.org.name).expectReason("Available");
+  await it.bucket().expectReason("DiffersFromSpec", "for ever", "Drifted");
+  await token.expectReason("DiffersFromSpec", "rotate-at", "Drifted");
+  await token.expectReason("DuplicateFound", second.id, "Duplicated");
+  await token.recheck();
+  expect(await it.bucket().status()).toMatchObject({
+    id: bucket.id,
+    origin: "Created",
+    phase: "ready",
+  });
+  expect([it.count(/^(?!GET)/), await it.ns.data("writer")]).toMatchObject([
+    0,
+    { token: first.token, url: it.url },
+  ]);
+
+  await token.edit({ rotation: { overlapSeconds: 0 } });
+  await token.recheck();
+  expect(await it.tokenIds()).toEqual([first.id, second.id]);
+  await token.annotate("rotate-at");
+  await it.successorOf(first.token);
+  await token.recheck();
+  expect(await admin.tokens(it.org)).toMatchObject([
+    { permissions: [{ resource: { id: bucket.id } }] },
+  ]);
+  expect((await token.status()).conditions.map(({ type }) => type)).toEqual(["Ready"]);
+});
+
+test.each(["", "redacted"])(
+  "a Secret that it had set to %j gets a new token, with an overlap",
+  async (stored) => {
+    const it = await site(cluster, admin);
+    await admin.bucket(it.org, "metrics");
+    const [old] = await oldToken(it, 1, stored);
+    await it.start();
+    const successor = await it.successorOf(stored);
+    await it.token().recheck();
+    expect([await admin.knows(old.token), await admin.knows(successor)]).toEqual([true, true]);
+  },
+);
+
+test("a working token that cannot be found is not replaced", async () => {
+  const it = await site(cluster, admin);
+  const { token } = await admin.mint(it.org, grants({}, "read orgs"), "edited by hand");
+  await oldToken(it, 0, token);
+  await it.start();
+  await it.token().expectReason("PossibleCopy");
+  expect([await it.storedToken(), it.count(/^POST/)]).toEqual([token, 0]);
+});
+
+test("a name is taken over only with its status; a pending object is made", async () => {
+  const it = await site(cluster, admin);
+  await admin.bucket(it.org, "copied");
+  await admin.bucket(it.org, "contested");
+  await it.bucket("copied").create({}, { finalizers: ["influxdb.kubetrail.io/finalizer"] });
+  await leftBehind(it.bucket("contested"), {}, []);
+  await leftBehind(it.bucket("pending"), {}, []);
+  await it.start();
+  await it.bucket("pending").expectReason("Available");
+  await it.bucket("copied").expectReason("PossibleCopy");
+  await it.bucket("contested").expectReason("AlreadyExists");
+
+  for (const name of ["copied", "contested", "pending"]) await it.bucket(name).delete();
+  for (const name of ["copied", "contested", "pending"]) await it.bucket(name).expectGone();
+  expect(await admin.buckets(it.org)).toMatchObject([{ name: "contested" }, { name: "copied" }]);
+});
+
+test("a bucket that is older than its object was only found, so it is retained", async () => {
+  const it = await site(cluster, admin);
+  await admin.bucket(it.org, "metrics");
+  await leftBehind(it.bucket(), {});
+  await it.bucket().delete();
+  it.fault = async (_, serve) => {
+    const reply = await serve();
+    return { ...reply, body: reply.body.replaceAll(/"createdAt": ?"\d{4}/g, '"createdAt":"2020') };
+  };
+  await it.start();
+  await it.bucket().expectGone();
+  expect(await admin.buckets(it.org)).toHaveLength(1);
+});
+
+test("a bucket that two objects hold is not deleted with the first", async () => {
+  const it = await site(cluster, admin);
+  await admin.bucket(it.org, "metrics");
+  await leftBehind(it.bucket(), {});
+  await leftBehind(it.bucket("twin"), { name: "metrics" });
+  await it.start();
+  await it.bucket("twin").expectReason("Available");
+  await it.bucket().delete();
+  await it.bucket().expectReason("AlreadyHeld", "also held by twin");
+  expect(await admin.buckets(it.org)).toHaveLength(1);
+});
