@@ -29,6 +29,7 @@ rules:
       - watch
       - patch
       - create
+      - delete
   - apiGroups:
       - ""
     resources:
@@ -37,6 +38,7 @@ rules:
       - get
       - list
       - watch
+      - delete
   - apiGroups:
       - ""
     resources:
@@ -110,6 +112,67 @@ rules:
     verbs:
       - list
       - watch
+      - patch
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
+    verbs:
+      - get
+      - list
+      - create
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - serviceaccounts
+    verbs:
+      - get
+      - create
+      - delete
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - roles
+      - rolebindings
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - chandler.dev
+    resources:
+      - terraformmodules
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - chandler.dev
+    resources:
+      - terraformmodules/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infra.opr8r
+    resources:
+      - simpleresources
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - infra.opr8r
+    resources:
+      - simpleresources/status
+    verbs:
       - patch
   - apiGroups:
       - ""

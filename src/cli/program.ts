@@ -5,8 +5,11 @@ import { UserError } from "../formats/user-error.ts";
 import { VERSION } from "../operator/version.ts";
 import { demoCommand, devCommand } from "./dev.ts";
 import { manifestsCommand } from "./manifests.ts";
+import { approveCommand, planCommand } from "./plan.ts";
 import { renderCommand } from "./render.ts";
 import { runCommand } from "./run.ts";
+import { runnerCommand } from "./runner.ts";
+import { stateCommand } from "./state.ts";
 
 function chandlerCommand(): Command {
   return new Command("chandler")
@@ -15,6 +18,10 @@ function chandlerCommand(): Command {
     .addCommand(runCommand())
     .addCommand(manifestsCommand())
     .addCommand(renderCommand())
+    .addCommand(planCommand())
+    .addCommand(approveCommand())
+    .addCommand(stateCommand())
+    .addCommand(runnerCommand(), { hidden: true })
     .addCommand(devCommand())
     .addCommand(demoCommand());
 }

@@ -12,32 +12,38 @@ import { onOurDeath, Process } from "./process.ts";
 import { executables, pathDirectories } from "./programs.ts";
 import pinned from "./toolchain.json" with { type: "json" };
 
-const SPECS = Object.entries(pinned.packages).map(([name, version]) => `${name}=${version}`);
 const HEARTBEAT_MS = 5000;
 
 export type Report = (progress: string) => void;
+
+/** Packages that are installed together, and only if they are needed. */
+export type Group = keyof typeof pinned.packages;
+
+function specsOf(group: Group): string[] {
+  return Object.entries(pinned.packages[group]).map(([name, version]) => `${name}=${version}`);
+}
 
 function cacheDirectory(env: Environment): string {
   return join(env.XDG_CACHE_HOME || join(env.HOME ?? homedir(), ".cache"), "chandler");
 }
 
 /** Where the pinned toolchain is, or will be. Other pins get another folder. */
-export function pinnedPrefix(env: Environment): string {
-  const hash = createHash("sha256").update(SPECS.join(" ")).digest("hex");
+export function pinnedPrefix(env: Environment, group: Group): string {
+  const hash = createHash("sha256").update(specsOf(group).join(" ")).digest("hex");
   return join(cacheDirectory(env), `toolchain-${hash.slice(0, 10)}`);
 }
 
 /** Installs the pinned packages from conda-forge. The folder appears whole or not at all. */
-export async function installPinned(env: Environment, report: Report): Promise<void> {
-  const prefix = pinnedPrefix(env);
-  report(`Installing ${SPECS.join(", ")} from conda-forge into ${prefix}`);
+export async function installPinned(env: Environment, group: Group, report: Report): Promise<void> {
+  const prefix = pinnedPrefix(env, group);
+  report(`Installing ${specsOf(group).join(", ")} from conda-forge into ${prefix}`);
   await mkdir(cacheDirectory(env), { recursive: true });
   const installer = await findInstaller(env, report);
 
   const scratch = await mkdtemp(`${prefix}-partial-`);
   const standDown = onOurDeath(["rm", "-rf", scratch]);
   try {
-    await createEnvironment(installer, scratch, env, report);
+    await createEnvironment(installer, { scratch, group }, env, report);
     // Another process may have been faster, which is as good.
     await rename(join(scratch, "env"), prefix).catch((error: unknown) => {
       if (!existsSync(prefix)) throw error;
@@ -50,12 +56,12 @@ export async function installPinned(env: Environment, report: Report): Promise<v
 
 async function createEnvironment(
   installer: string,
-  scratch: string,
+  { scratch, group }: { scratch: string; group: Group },
   env: Environment,
   report: Report,
 ): Promise<void> {
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  const args = ["create", "--yes", "--prefix", join(scratch, "env"), ...channel, ...SPECS];
+  const args = ["create", "--yes", "--prefix", join(scratch, "env"), ...channel, ...specsOf(group)];
   const packages = join(scratch, "pkgs");
   const install = new Process(installer, args, {
     // It is to leave nothing in the user's home or own environments.
@@ -100,7 +106,7 @@ async function findInstaller(env: Environment, report: Report): Promise<string> 
   } catch (error) {
     throw new UserError(
       `${messageOf(error)} Put micromamba, mamba or conda on PATH, or set KUBEBUILDER_ASSETS to ` +
-        "a folder that holds kube-apiserver, etcd and kubectl.",
+        "a folder that holds kube-apiserver, etcd and kubectl, and have tofu on PATH and TF_CLI_CONFIG_FILE set.",
     );
   }
 }

@@ -1,18 +1,33 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import * as z from "zod";
 import { StringMap } from "../formats/json.ts";
 import type { Environment } from "../net/proxy.ts";
 import { modulesNamed } from "../operator/modules.ts";
 import { ControlPlane } from "./control-plane.ts";
-import { install, LocalOperator } from "./local-operator.ts";
+import { install, installCrds, LocalOperator } from "./local-operator.ts";
 import type { Stage } from "./stage.ts";
+import { ensureTofu } from "./tofu.ts";
 import { ensureToolchain } from "./toolchain.ts";
 import { waitUntil } from "./wait.ts";
 
-const SOURCES = `\
-apiVersion: v1
-kind: Secret
+const MODULE = `\
+apiVersion: chandler.dev/v1alpha1
+kind: TerraformModule
 metadata: {name: db}
-stringData: {user: shop, password: "p@ss/word", host: db.internal}
+spec:
+  source:
+    inline:
+      main.tf: |
+        variable "length" { type = number }
+        resource "random_password" "shop" { length = var.length }
+        output "user" { value = "shop" }
+        output "host" { value = "db.internal" }
+        output "password" {
+          value     = random_password.shop.result
+          sensitive = true
+        }
+  vars: {length: 12}
 `;
 
 const TARGET = `\
@@ -21,7 +36,7 @@ kind: Secret
 metadata:
   name: web
   annotations:
-    fancycrets.secretSource.0: db
+    fancycrets.secretSource.0: db-outputs
     fancycrets.secretFormat.DATABASE_URL: "postgres://{user}:{password|urlencode}@{host}:{port|default=5432}/shop"
 `;
 
@@ -32,28 +47,40 @@ const Stored = z.object({
 
 export async function runDemo(executable: string, env: Environment, stage: Stage): Promise<void> {
   stage.step("Start a real kube-apiserver and etcd");
+  const tofu = await ensureTofu(env, stage.say);
   const cluster = await ControlPlane.start(await ensureToolchain(env, stage.say));
   let operator: LocalOperator | undefined;
   try {
     stage.say(`Listening on ${cluster.server}`);
 
-    stage.step("Run Chandler with nothing but a Role in one namespace");
-    const args = ["--modules", "secrets", "--namespace", "default"];
+    stage.step("Run Chandler with a Role in one namespace");
+    const args = [
+      "--modules=secrets,terraform",
+      "--namespace=default",
+      "--terraform-executor=local",
+    ];
     stage.command(["chandler", "run", ...args]);
-    const modules = modulesNamed(["secrets"]);
+    const modules = modulesNamed(["secrets", "terraform"]);
+    await installCrds(cluster, modules);
     const kubeconfig = await install(cluster, {
       modules,
       namespaces: ["default"],
       home: "default",
     });
-    operator = new LocalOperator({ executable, kubeconfig, args });
+    operator = new LocalOperator({
+      executable,
+      kubeconfig,
+      args,
+      env: { ...tofu, TMPDIR: cluster.directory },
+    });
     await operator.ready();
     stage.say("Ready.");
 
-    await new Story(cluster, stage).tell();
+    await new Story(cluster, executable, stage).tell();
     stage.step("Clean up");
   } finally {
     await operator?.stop();
+    operator?.killRunners();
     await cluster.stop();
   }
   stage.say('Done. "make dev" leaves such a cluster running for you to try.');
@@ -63,29 +90,63 @@ export async function runDemo(executable: string, env: Environment, stage: Stage
 class Story {
   constructor(
     private readonly cluster: ControlPlane,
+    private readonly executable: string,
     private readonly stage: Stage,
   ) {}
 
   async tell(): Promise<void> {
-    this.stage.step("Compose a Secret from a source");
-    await this.kubectl(["apply", "-f", "-"], `${SOURCES}---\n${TARGET}`);
-    await this.show(({ url }) => url.includes("p%40ss%2Fword"));
+    this.stage.step("Have OpenTofu produce a credential");
+    await this.kubectl(["apply", "-f", "-"], MODULE);
+    await this.kubectl(["wait", "--for=condition=Ready", "--timeout=120s", "tfm/db"]);
 
-    this.stage.step("Rotate the password, and the composed key follows");
-    await this.patchSecret("db", { stringData: { password: "n3w:pass" } });
-    await this.show(({ url }) => url.includes("n3w%3Apass"));
+    this.stage.step("Compose a Secret from its outputs");
+    await this.kubectl(["apply", "-f", "-"], TARGET);
+    const first = await this.show(({ url }) => url !== "");
 
-    this.stage.step("Take a key away: the data stays, and the Secret says why");
-    await this.patchSecret("db", { data: { host: null } });
-    await this.show(({ url, error }) => error !== undefined && url.includes("db.internal"));
+    this.stage.step("Ask for a longer password: that destroys the old one, so the plan waits");
+    await this.patch("tfm/db", { spec: { vars: { length: 20 } } });
+    const id = await this.planId();
+    await this.chandler(["plan", "tfm/db"]);
 
-    this.stage.step("Put it back, and the Secret heals");
-    await this.patchSecret("db", { stringData: { host: "db-2.internal" } });
-    await this.show(({ url, error }) => error === undefined && url.includes("db-2.internal"));
+    this.stage.step("Approve it, and the composed key follows");
+    await this.chandler(["approve", "tfm/db", "--id", id]);
+    const second = await this.show(({ url }) => url !== first.url);
+
+    this.stage.step("Mistype a template: the data stays, and the Secret says why");
+    await this.setTemplate("postgres://{user}:{pasword}@{host}/shop");
+    await this.show(({ url, error }) => error !== undefined && url === second.url);
+
+    this.stage.step("Mend it, and the Secret heals");
+    await this.setTemplate("postgres://{user}:{password|urlencode}@{host}/shop");
+    await this.show(({ url, error }) => error === undefined && url !== second.url);
   }
 
-  private patchSecret(name: string, patch: object): Promise<void> {
-    return this.kubectl(["patch", "secret", name, "-p", JSON.stringify(patch)]);
+  private setTemplate(template: string): Promise<void> {
+    return this.kubectl([
+      "annotate",
+      "--overwrite",
+      "secret/web",
+      `fancycrets.secretFormat.DATABASE_URL=${template}`,
+    ]);
+  }
+
+  private patch(object: string, patch: object): Promise<void> {
+    return this.kubectl(["patch", object, "--type=merge", "-p", JSON.stringify(patch)]);
+  }
+
+  private async planId(): Promise<string> {
+    const read = (): Promise<string> =>
+      this.cluster.kubectl(["get", "tfm/db", "-ojsonpath={.status.plan.id}"]);
+    await waitUntil("there is a plan", read);
+    return read();
+  }
+
+  private async chandler(args: readonly string[]): Promise<void> {
+    this.stage.command(["chandler", ...args]);
+    const env = { KUBECONFIG: this.cluster.kubeconfig };
+    this.stage.say(
+      (await promisify(execFile)(process.execPath, [this.executable, ...args], { env })).stdout,
+    );
   }
 
   private async kubectl(args: readonly string[], input?: string): Promise<void> {
@@ -94,11 +155,12 @@ class Story {
     this.stage.say(await this.cluster.kubectl(args, input));
   }
 
-  private async show(isExpected: (web: Web) => boolean): Promise<void> {
+  private async show(isExpected: (web: Web) => boolean): Promise<Web> {
     await waitUntil("Chandler has acted", async () => isExpected(await this.readWeb()));
     const { url, error } = await this.readWeb();
     this.stage.say(`=> web: DATABASE_URL=${url}`);
     if (error) this.stage.say(`=> web: chandler.dev/error: ${error}`);
+    return { url, error };
   }
 
   private async readWeb(): Promise<Web> {

@@ -40,9 +40,32 @@ export interface LocalOperatorOptions {
 
 /** `chandler run` as a child process. */
 export class LocalOperator extends Process {
+  /** The ids of the Terraform runners that it has started, which outlive it. */
+  readonly runners: ReadonlySet<number>;
+
   constructor({ executable, kubeconfig, args = [], env = {}, onLine }: LocalOperatorOptions) {
     const flags = ["--kubeconfig", kubeconfig, "--listen", "127.0.0.1:0", ...args];
-    super(process.execPath, [executable, "run", ...flags], { env, onLine });
+    const runners = new Set<number>();
+    const follow = (line: string): void => {
+      const pid = Number(/\bpid\W+(\d+)/.exec(line)?.[1]);
+      if (pid > 0 && /^[^=]*Started a runner/.test(line) && !line.includes('"line"'))
+        runners.add(pid);
+      if (line.includes("A runner has ended")) runners.delete(pid);
+      onLine?.(line);
+    };
+    super(process.execPath, [executable, "run", ...flags], { env, onLine: follow });
+    this.runners = runners;
+  }
+
+  /** For when the cluster is about to go, and they would wait for it to return. */
+  killRunners(): void {
+    for (const pid of this.runners) {
+      try {
+        process.kill(pid, "SIGKILL");
+      } catch {
+        // It has ended unseen.
+      }
+    }
   }
 
   /** Where it serves health and metrics, by its own word. */

@@ -15,6 +15,7 @@ import {
 } from "./influxdb/local.ts";
 import { install, installCrds, LocalOperator } from "./local-operator.ts";
 import { type Stage, shellWord } from "./stage.ts";
+import { ensureTofu } from "./tofu.ts";
 import { ensureToolchain } from "./toolchain.ts";
 
 const SIMULATED_ORGANISATION = "orga_simulated";
@@ -33,6 +34,7 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
   stage.write("Starting kube-apiserver and etcd");
   const influxd = await findInfluxd(env);
   const toolchain = await ensureToolchain(env, stage.say);
+  const tofu = await ensureTofu(env, stage.say, { usesRegistry: true });
   const cluster = await ControlPlane.start(toolchain, { controllers: true });
   const simulator = await CleverCloudSimulator.start();
   let operator: LocalOperator | undefined;
@@ -52,7 +54,8 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
       operator = new LocalOperator({
         executable,
         kubeconfig,
-        args,
+        args: [...args, "--terraform-executor=local"],
+        env: { ...tofu, TMPDIR: cluster.directory },
         onLine: (line) => stage.write(line),
       });
       await operator.ready();
@@ -72,11 +75,13 @@ export async function runPlayground(options: PlaygroundOptions, stage: Stage): P
     stage.write(
       'The Config "default" reaches it, with the operator token in the Secret "influxdb-token".',
     );
+    stage.write("\nThe cluster has no nodes, so Terraform modules run on this machine, as you.");
     stage.write("\nCtrl-C stops the cluster and deletes it.\n");
 
     await Promise.race([stopped, cluster.failure(), ...(operator ? [operator.ended()] : [])]);
   } finally {
     await operator?.stop();
+    operator?.killRunners();
     simulator.stop();
     await influx?.stop();
     await cluster.stop();

@@ -18,13 +18,13 @@ export interface Toolchain {
 
 /** Takes suitable programs from KUBEBUILDER_ASSETS or PATH, and installs the pinned ones if need be. */
 export async function ensureToolchain(env: Environment, report: Report): Promise<Toolchain> {
-  const prefix = pinnedPrefix(env);
+  const prefix = pinnedPrefix(env, "kubernetes");
   const assets = env.KUBEBUILDER_ASSETS ? [env.KUBEBUILDER_ASSETS] : [];
   const directories = [...assets, ...pathDirectories(env), join(prefix, "bin")];
 
   const present = await findToolchain(directories);
   if (present) return present;
-  if (!existsSync(prefix)) await installPinned(env, report);
+  if (!existsSync(prefix)) await installPinned(env, "kubernetes", report);
 
   const installed =
     (await findToolchain(directories)) ?? (await findToolchain([join(prefix, "bin")]));

@@ -4,7 +4,7 @@ import { JsonSplitter } from "../formats/json-splitter.ts";
 import { type Action, describe, hasStatus, refusal } from "./errors.ts";
 import { type Address, apiVersionOf, type Kind, pathOf } from "./kind.ts";
 import { lines } from "./lines.ts";
-import type { ObjectName } from "./object.ts";
+import type { Metadata, ObjectName } from "./object.ts";
 import { type Request, type RequestOptions, readBody, type Transport } from "./transport.ts";
 
 const PAGE_SIZE = 500;
@@ -83,14 +83,38 @@ export class Client {
     });
   }
 
+  /** Deletes that very object, and what it owns. One that has gone already is no error. */
+  async delete<T>(
+    kind: Kind<T>,
+    { namespace, name, uid }: Metadata,
+    options?: RequestOptions,
+  ): Promise<void> {
+    const action = actionOn("delete", kind, { namespace, name });
+    const body = JSON.stringify({ preconditions: { uid }, propagationPolicy: "Background" });
+    try {
+      await readBody(
+        await this.transport.open({
+          ...options,
+          method: "DELETE",
+          path: pathOf(kind, action),
+          body,
+          action,
+        }),
+      );
+    } catch (error) {
+      if (!hasStatus(error, 404, 409)) throw error;
+    }
+  }
+
   /** Visits every object of one consistent snapshot, and returns the snapshot's version. */
   async list<T>(
     kind: Kind<T>,
     namespace: string | undefined,
     visit: (object: T) => void,
-    options?: RequestOptions,
+    options?: RequestOptions & { readonly labelSelector?: string },
   ): Promise<string> {
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    if (options?.labelSelector) query.set("labelSelector", options.labelSelector);
     for (;;) {
       const { metadata } = await this.page(kind, namespace, query, visit, options);
       if (!metadata.continue) return metadata.resourceVersion;

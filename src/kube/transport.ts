@@ -110,7 +110,11 @@ export class Transport {
         // The server takes the field manager's name from this too.
         "user-agent": "chandler",
         ...(credentials.authorization && { authorization: credentials.authorization }),
-        ...(body && { "content-type": request.contentType ?? "application/json" }),
+        ...(body && {
+          "content-type": request.contentType ?? "application/json",
+          // Node sends the body of a DELETE only if it is told the length.
+          "content-length": Buffer.byteLength(body),
+        }),
       },
     });
 

@@ -36,18 +36,18 @@ export async function runOperator({
   metrics,
   stop,
 }: RunOptions): Promise<void> {
-  const kubeconfig = settings.get(SETTINGS.kubeconfig);
-  const connection = await findCluster(
-    { kubeconfig, context: settings.get(SETTINGS.context) },
-    env,
-  );
+  const cluster = {
+    kubeconfig: settings.get(SETTINGS.kubeconfig),
+    context: settings.get(SETTINGS.context),
+  };
+  const connection = await findCluster(cluster, env);
   const observe: RequestObserver = (exchange) => metrics.observations.emit("kubeRequest", exchange);
   const client = new Client(new Transport(connection, observe));
   const kubernetes = await firstContact(client, connection);
 
   const modules = settings.get(SETTINGS.modules);
   const namespaces = settings.get(SETTINGS.namespace);
-  const setup = { settings, env, log, metrics };
+  const setup = { settings, env, cluster, log, metrics };
   const controllers = await Promise.all(
     modulesNamed(modules).map((module) => module.controllers(setup)),
   );

@@ -17,20 +17,23 @@ export function openApiSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
     io: "input",
     override: ({ jsonSchema }) => {
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema["x-kubernetes-preserve-unknown-fields"])
+        delete jsonSchema.additionalProperties;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
     },
   });
 }
 
 export function crdFor(definition: CustomKind): object {
-  const { group, version, kind, plural, shortNames, description, columns, rules } = definition;
+  const { group, version, kind, plural, shortNames, description, columns, rules, isSpecOptional } =
+    definition;
   const spec = openApiSchema(definition.spec);
   const named = columns.map(({ name }) => name.toLowerCase());
   const moreColumns = COMMON_COLUMNS.filter(({ name }) => !named.includes(name));
   const openAPIV3Schema = {
     description,
     type: "object",
-    required: spec.default ? undefined : ["spec"],
+    required: spec.default || isSpecOptional ? undefined : ["spec"],
     properties: {
       spec,
       // To kstatus, an object with no status at all looks healthy.

@@ -31,6 +31,8 @@ export interface KindDefinition<Spec, Status> extends Resource {
   readonly columns: readonly Column[];
   readonly spec: z.ZodType<Spec>;
   readonly status: z.ZodType<Status>;
+  /** An object with no spec is stored, and stalls, although the spec has no default. */
+  readonly isSpecOptional?: boolean;
   /** CEL rules on the whole object. */
   readonly rules?: readonly Rule[];
   /** Sets the fields that only restate others, such as a phase, just before each write. */

@@ -26,6 +26,7 @@ export class Draft<Spec, Status extends CommonStatus> {
   private parsedSpec: Spec | undefined;
   /** Events for conditions that have changed. They wait for the write, which may be refused. */
   private readonly news = new Map<string, Notice>();
+  private readonly listeners: (() => void)[] = [];
 
   constructor(
     readonly kind: CustomKind<Spec, Status>,
@@ -87,6 +88,11 @@ export class Draft<Spec, Status extends CommonStatus> {
     this.dueInMs = Math.min(this.dueInMs, Math.max(1, ms));
   }
 
+  /** For what others should do only once they can see the next write. */
+  afterSave(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
   /** Writes the status now. A pass that has not seen the latest object ends here. */
   async saveStatus(): Promise<void> {
     this.kind.derive?.(this.status, this.metadata);
@@ -107,6 +113,7 @@ export class Draft<Spec, Status extends CommonStatus> {
       this.context.event(notice);
     }
     this.news.clear();
+    for (const listener of this.listeners.splice(0)) listener();
   }
 
   /** Adds a finalizer and annotations, with one write or none. */

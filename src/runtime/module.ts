@@ -1,4 +1,5 @@
 import type { Verb } from "../kube/errors.ts";
+import type { ClusterChoice } from "../kube/find-cluster.ts";
 import type { Resource } from "../kube/kind.ts";
 import type { Environment } from "../net/proxy.ts";
 import type { ControllerFactory } from "./controller.ts";
@@ -6,6 +7,7 @@ import type { CustomKind } from "./custom-kind.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Setting, Settings } from "./setting.ts";
+import type { KindTools } from "./tools.ts";
 
 export interface Permission {
   readonly resource: Resource;
@@ -17,6 +19,8 @@ export interface Permission {
 export interface Setup {
   readonly settings: Settings;
   readonly env: Environment;
+  /** How the operator was told to find the cluster, for a child process that must find it too. */
+  readonly cluster: ClusterChoice;
   readonly log: Logger;
   readonly metrics: Metrics;
 }
@@ -33,5 +37,6 @@ export interface Module {
   /** Keys of the settings file that the module reads for itself. */
   readonly fileSections?: readonly string[];
   kinds?(): Promise<readonly CustomKind[]>;
+  tools?(): Promise<readonly KindTools[]>;
   controllers(setup: Setup): Promise<readonly ControllerFactory[]>;
 }

@@ -9,6 +9,8 @@ import type { Context } from "./reconciler.ts";
 /** The keys that `mirror` wrote, and so may remove. */
 const PUBLISHED_KEYS = "chandler.dev/published-keys";
 
+const MAX_SECRET_BYTES = 2 ** 20;
+
 export interface Owner {
   readonly kind: Resource;
   readonly metadata: Metadata;
@@ -38,7 +40,7 @@ export class OwnedSecret {
     }
     const secret = await this.find();
     if (!secret || this.isUsable(secret)) return secret;
-    const cure = "Delete it, or set spec.secretName to another name.";
+    const cure = "Delete it, or set secretName in the spec to another name.";
     throw stalled("SecretConflict", `The Secret ${quote(name)} is not this object's. ${cure}`);
   }
 
@@ -87,6 +89,12 @@ export class OwnedSecret {
     annotations: StringMap,
   ): Promise<void> {
     refuseInvalidKeys(Object.keys(values));
+    if (Buffer.byteLength(Object.values(values).join("")) > MAX_SECRET_BYTES) {
+      throw stalled(
+        "TooLarge",
+        `The values for the Secret ${this.name} are over 1 MiB. Publish fewer.`,
+      );
+    }
     const changed = Object.entries(values)
       .map(([key, value]): [string, string] => [key, Buffer.from(value).toString("base64")])
       .filter(([key, encoded]) => own(secret?.data ?? {}, key) !== encoded);

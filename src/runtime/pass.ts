@@ -65,6 +65,14 @@ export class Pass<Memory> implements Context<Memory> {
     return this.services.client.get(kind, name);
   }
 
+  async search<T>(kind: Kind<T>, namespace: string, labelSelector: string): Promise<T[]> {
+    const found: T[] = [];
+    await this.services.client.list(kind, namespace, (object) => found.push(object), {
+      labelSelector,
+    });
+    return found;
+  }
+
   async list<T extends KubeObject>(kind: Kind<T>, namespace: string): Promise<T[]> {
     const informer = this.services.cache.within(kind, namespace);
     this.subject.dependencies.use(informer.store, listKey(namespace));
@@ -74,6 +82,7 @@ export class Pass<Memory> implements Context<Memory> {
   }
 
   async snapshot<T extends KubeObject>(kind: Kind<T>): Promise<T[]> {
+    if (await this.services.kinds.isMissing(kind)) return [];
     const informers = this.services.cache.across(kind);
     await Promise.all(informers.map((informer) => informer.synced()));
     return informers.flatMap(({ store }) => store.list());
@@ -105,6 +114,11 @@ export class Pass<Memory> implements Context<Memory> {
   async create<T extends KubeObject>(kind: Kind<T>, namespace: string, object: object): Promise<T> {
     const { client, assertLeading: guard } = this.services;
     return this.wrote(kind, await client.create(kind, { namespace }, object, { guard }));
+  }
+
+  delete<T extends KubeObject>(kind: Kind<T>, { metadata }: T): Promise<void> {
+    const { client, assertLeading: guard } = this.services;
+    return client.delete(kind, metadata, { guard });
   }
 
   assertLeading(): void {

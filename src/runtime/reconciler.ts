@@ -42,6 +42,9 @@ export interface Context<Memory> {
   /** Reads from the server, for fields that the cache does not keep. Nothing is watched. */
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
+  /** Likewise, those of a namespace that have some labels. */
+  search<T>(kind: Kind<T>, namespace: string, labelSelector: string): Promise<T[]>;
+
   /** Changes an object only if it is still as given. Otherwise the pass ends and runs again. */
   patch<T extends KubeObject>(
     kind: Kind<T>,
@@ -51,6 +54,8 @@ export interface Context<Memory> {
   ): Promise<T>;
 
   create<T extends KubeObject>(kind: Kind<T>, namespace: string, object: object): Promise<T>;
+
+  delete<T extends KubeObject>(kind: Kind<T>, object: T): Promise<void>;
 
   /** Throws unless this replica leads. Call it at the last moment before a write to anything else. */
   assertLeading(): void;

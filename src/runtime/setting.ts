@@ -42,7 +42,11 @@ export const Switch = z.preprocess(
 );
 
 export function seconds(least: number, most: number): z.ZodType<number> {
-  const error = `expected a whole number of seconds from ${least} to ${most}`;
+  return wholeNumber(least, most, " of seconds");
+}
+
+export function wholeNumber(least: number, most: number, unit = ""): z.ZodType<number> {
+  const error = `expected a whole number${unit} from ${least} to ${most}`;
   return z.coerce.number(error).int(error).min(least, error).max(most, error);
 }
 

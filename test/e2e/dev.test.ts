@@ -12,7 +12,8 @@ const toolchain = inject("toolchain");
 function start(command) {
   const TMPDIR = scratch();
   const folders = [toolchain.apiServer, toolchain.etcd, toolchain.kubectl].map(dirname);
-  const env = { TMPDIR, HOME: TMPDIR, PATH: [...folders, "/bin", "/usr/bin"].join(":") };
+  const tofu = inject("tofu");
+  const env = { ...tofu, TMPDIR, HOME: TMPDIR, PATH: [...folders, tofu.PATH].join(":") };
   const dev = new Process(process.execPath, [executable, command], { env });
   onTestFinished(() => dev.stop());
   return {

@@ -83,6 +83,7 @@ class TestCluster {
     const operator = new TestOperator({ executable, kubeconfig, args: flags, env });
     whenDone(async ({ task }) => {
       await operator.stop(0);
+      operator.killRunners();
       if (task.result?.state === "fail") console.error(operator.lines.slice(-40).join("\n"));
     });
     return operator;

@@ -1,8 +1,10 @@
 import { describeInflux, findInfluxd } from "../../src/dev/influxdb/local.ts";
+import { ensureTofu } from "../../src/dev/tofu.ts";
 import { ensureToolchain } from "../../src/dev/toolchain.ts";
 
 export default async function setUp(project) {
   project.provide("toolchain", await ensureToolchain(process.env, console.error));
+  project.provide("tofu", await ensureTofu(process.env, console.error));
   const influxd = await findInfluxd(process.env);
   project.provide("influxd", influxd);
   console.error(`InfluxDB in these tests is ${describeInflux(influxd)}.`);

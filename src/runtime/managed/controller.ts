@@ -85,7 +85,10 @@ function behaviourOf<Spec extends ManagedSpec, Status extends ManagedStatus, L e
   };
 }
 
-function retains({ spec, status }: Draft<ManagedSpec, ManagedStatus>, policy: Policy): boolean {
+export function retains(
+  { spec, status }: Draft<ManagedSpec, ManagedStatus>,
+  policy: Policy,
+): boolean {
   if (spec.deletionPolicy) return spec.deletionPolicy === "Retain";
   return status.origin === "Adopted" || policy.retainsByDefault;
 }

@@ -1,0 +1,37 @@
+import { Command } from "commander";
+import type { ClusterChoice } from "../kube/find-cluster.ts";
+
+interface Flags extends ClusterChoice {
+  readonly namespace: string;
+  readonly state: string;
+  readonly run: string;
+  readonly directory: string;
+}
+
+/** Started by the operator, and so left out of the help. */
+export function runnerCommand(): Command {
+  return new Command("runner")
+    .description("Carry out one Terraform run")
+    .requiredOption("--namespace <name>", "The namespace of the state Secret")
+    .requiredOption("--state <name>", "The state Secret")
+    .requiredOption("--run <id>", "The run that its ledger asks for")
+    .requiredOption("--directory <path>", "A folder to make, and work in")
+    .option("--kubeconfig <file>")
+    .option("--context <name>")
+    .action(async (flags: Flags) => {
+      // Whoever reads its output may die first.
+      process.stderr.on("error", () => {});
+      const { runRunner } = await import("../modules/terraform/runner/main.ts");
+      const hasSucceeded = await runRunner({
+        cluster: flags,
+        state: { namespace: flags.namespace, name: flags.state },
+        run: flags.run,
+        directory: flags.directory,
+        env: process.env,
+        onStop: (listener) => process.on("SIGTERM", listener).on("SIGINT", listener),
+        print: (line) => process.stdout.write(`${line}\n`),
+      });
+      // Something that a provisioner left running would otherwise keep it open.
+      process.stdout.write("", () => process.exit(hasSucceeded ? 0 : 1));
+    });
+}

@@ -1,0 +1,42 @@
+import { Command } from "commander";
+import { readText, readTextFile } from "../formats/text.ts";
+import { FileError, UserError } from "../formats/user-error.ts";
+import type { StateTools } from "../runtime/tools.ts";
+import { type Target, type TargetFlags, targetCommand, withTarget } from "./target.ts";
+
+export function stateCommand(): Command {
+  const pull = targetCommand("pull")
+    .description("Print the state, secret values included")
+    .action((reference: string, flags: TargetFlags) =>
+      withTarget(reference, flags, async (target) => {
+        process.stdout.write(await stateTools(target).pull(target.object, target.client));
+      }),
+    );
+  const push = targetCommand("push")
+    .description("Replace the state")
+    .argument("<file>", "A state file, or - for standard input")
+    .option("--force", "Even if the stored state is newer, or of another lineage")
+    .action(async (reference: string, path: string, flags: TargetFlags & { force?: boolean }) => {
+      const file = await (path === "-" ? readText("<stdin>", process.stdin) : readTextFile(path));
+      if (file.lossy)
+        throw new FileError({ file: file.name }, "is not UTF-8 or UTF-16 text. Save it as UTF-8.");
+      await withTarget(reference, flags, async (target) => {
+        const done = await stateTools(target).push(
+          target.object,
+          target.client,
+          file.text,
+          flags.force ?? false,
+        );
+        process.stdout.write(`${done}\n`);
+      });
+    });
+  return new Command("state")
+    .description("Read or replace an object's Terraform state")
+    .addCommand(pull)
+    .addCommand(push);
+}
+
+function stateTools({ tools }: Target): StateTools {
+  if (tools.state) return tools.state;
+  throw new UserError(`A ${tools.kind.kind} has no Terraform state.`);
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import type { Kind } from "./kind.ts";
+import { type KubeObject, Metadata } from "./object.ts";
+
+const Condition = z.object({
+  type: z.string(),
+  status: z.string(),
+  reason: z.string().default(""),
+  message: z.string().default(""),
+});
+const Conditions = z.array(Condition).default([]);
+
+const JobShape = z.object({
+  metadata: Metadata,
+  status: z.object({ conditions: Conditions }).prefault({}),
+});
+export type Job = z.infer<typeof JobShape>;
+export const Job: Kind<Job> = {
+  group: "batch",
+  version: "v1",
+  kind: "Job",
+  plural: "jobs",
+  schema: JobShape,
+};
+
+const Why = Condition.pick({ reason: true, message: true });
+const ContainerState = z.object({
+  waiting: Why.optional(),
+  terminated: Why.extend({ exitCode: z.number() }).optional(),
+});
+const PodStatus = Why.extend({
+  phase: z.string().default("Pending"),
+  conditions: Conditions,
+  containerStatuses: z
+    .array(z.object({ name: z.string(), state: ContainerState.prefault({}) }))
+    .default([]),
+});
+const PodShape = z.object({ metadata: Metadata, status: PodStatus.prefault({}) });
+export type Pod = z.infer<typeof PodShape>;
+export const Pod: Kind<Pod> = {
+  group: "",
+  version: "v1",
+  kind: "Pod",
+  plural: "pods",
+  schema: PodShape,
+};
+
+function metadataOnly(group: string, kind: string): Kind<KubeObject> {
+  const plural = `${kind.toLowerCase()}s`;
+  return { group, version: "v1", kind, plural, schema: z.object({ metadata: Metadata }) };
+}
+
+export const ServiceAccount: Kind<KubeObject> = metadataOnly("", "ServiceAccount");
+export const Role: Kind<KubeObject> = metadataOnly("rbac.authorization.k8s.io", "Role");
+export const RoleBinding: Kind<KubeObject> = metadataOnly(
+  "rbac.authorization.k8s.io",
+  "RoleBinding",
+);

@@ -1,0 +1,170 @@
+import { quote } from "../../formats/messages.ts";
+import { Secret } from "../../kube/builtin.ts";
+import { isObjectName } from "../../kube/object.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import { hold } from "../../runtime/held-secret.ts";
+import { CREATE_DESPITE, REMOTE_ID } from "../../runtime/managed/remote.ts";
+import type { Subject } from "./blueprint.ts";
+import { KINDS } from "./kinds.ts";
+import { MAX_PARTS } from "./protocol/ledger.ts";
+import {
+  holderName,
+  isPartOf,
+  newVault,
+  providingShelf,
+  STATE_FINALIZER,
+  STATE_OF,
+} from "./protocol/shelves.ts";
+import { partName, type Shelf, Vault } from "./protocol/vault.ts";
+import { resources } from "./report.ts";
+import { RunnableStatus } from "./statuses.ts";
+
+/** Which state Secret is an object's: making it, adopting it, and letting it go. */
+export class Custody {
+  readonly shelf: Shelf;
+  private readonly name: string;
+  private readonly namespace: string;
+  private readonly holder: string;
+
+  constructor(
+    private readonly subject: Subject,
+    usualName: string,
+  ) {
+    const { draft, context } = subject;
+    const { namespace } = draft.metadata;
+    this.namespace = namespace;
+    this.name = draft.status.state?.secretName ?? (draft.spec.adopt || usualName);
+    this.holder = holderName(draft.kind.kind, draft.metadata);
+    this.shelf = providingShelf(
+      {
+        get: (name) => context.fetch(Secret, { namespace, name }),
+        patch: (secret, data) => context.patch(Secret, secret, { data }),
+      },
+      (secret) => context.create(Secret, namespace, secret),
+    );
+  }
+
+  /** The object's own state Secret, if it has one. */
+  async find(): Promise<Secret | undefined> {
+    const secret = await this.read();
+    const isRecorded = secret?.metadata.uid === this.subject.draft.status.state?.secretUid;
+    return isRecorded || secret?.metadata.annotations[STATE_OF] === this.holder
+      ? secret
+      : undefined;
+  }
+
+  /** Finds, adopts or makes it. The finalizer goes on the object first. */
+  async establish(finalizer: string): Promise<Vault> {
+    const { draft, context } = this.subject;
+    const { status, spec } = draft;
+    const secret = (await this.find()) ?? (await this.acquire(finalizer));
+    await draft.mark(finalizer, { [REMOTE_ID]: this.name });
+    await hold(Secret, secret.metadata, STATE_FINALIZER, context);
+    status.origin ??= spec.adopt === this.name ? "Adopted" : "Created";
+    if (spec.adopt && spec.adopt !== this.name) {
+      throw stalled(
+        "AlreadyHolding",
+        `This object already has the state in ${this.name}. Remove spec.adopt.`,
+      );
+    }
+    return new Vault(this.shelf, (await this.read()) ?? secret);
+  }
+
+  /** Stalls if a state that listed resources has gone, unless a person has said to start afresh. */
+  refuseIfLost(vault: Vault | undefined): void {
+    const { draft } = this.subject;
+    const { state } = draft.status;
+    if (!state?.resources || vault?.ledger.state || vault?.ledger.blobs.tfstate) return;
+    const loss = `${state.secretUid}/${state.serial}`;
+    if (draft.metadata.annotations[CREATE_DESPITE] === loss) return;
+    throw stalled(
+      "StateLost",
+      `The state in the Secret ${this.name} listed ${resources(state.resources)}, and is gone. What it listed may still exist. ` +
+        `Restore it with "chandler state push". To forget that: ${this.waiver(loss)}`,
+    );
+  }
+
+  /** Takes Chandler's hold off the Secret and its parts, and deletes them unless they are to be kept. */
+  async release(secret: Secret, isKept: boolean): Promise<void> {
+    const { context } = this.subject;
+    const all = [secret];
+    while (all.length <= MAX_PARTS) {
+      const part = await this.shelf.get(partName(this.name, all.length));
+      if (!part || !isPartOf(this.name, part)) break;
+      all.push(part);
+    }
+    // From the end, so that whatever a crash leaves is found again.
+    for (const { metadata } of all.reverse()) {
+      if (!isKept) await context.delete(Secret, { ...secret, metadata });
+      const left = await this.shelf.get(metadata.name);
+      const finalizers = left?.metadata.finalizers?.filter((name) => name !== STATE_FINALIZER);
+      if (left) await context.patch(Secret, left, { metadata: { finalizers } });
+    }
+  }
+
+  private async read(): Promise<Secret | undefined> {
+    const { namespace, name } = this;
+    if (isObjectName(name)) return this.subject.context.get(Secret, { namespace, name });
+    if (this.subject.draft.metadata.deletionTimestamp) return undefined;
+    throw stalled(
+      "InvalidSpec",
+      `${quote(name)} cannot name a Secret. Mend spec.state.secretName or spec.adopt.`,
+    );
+  }
+
+  private async acquire(finalizer: string): Promise<Secret> {
+    const { draft, context } = this.subject;
+    const existing = await this.read();
+    this.refuseIfLost(undefined);
+    if (existing && !(STATE_OF in existing.metadata.annotations)) {
+      const cure =
+        'Set spec.state.secretName to another name. To bring a state in, use "chandler state push".';
+      throw stalled(
+        "SecretConflict",
+        `The Secret ${this.name} is not a state of Chandler's. ${cure}`,
+      );
+    }
+    if (draft.spec.adopt === this.name && !draft.status.state)
+      return this.adopt(existing, finalizer);
+
+    const earlier = draft.status.state ? undefined : draft.metadata.annotations[REMOTE_ID];
+    if (existing) {
+      const cure = `To take it over, set spec.adopt: ${this.name}. For a new, empty one, use another name.`;
+      throw stalled("PossibleCopy", `The Secret ${this.name} has another object's state. ${cure}`);
+    }
+    if (earlier && draft.metadata.annotations[CREATE_DESPITE] !== earlier) {
+      const cause = `This looks like a copy or a restored backup of the object whose state was in ${quote(earlier)}.`;
+      throw stalled(
+        "PossibleCopy",
+        `${cause} To take that over, set spec.adopt. For a new, empty state: ${this.waiver(earlier)}`,
+      );
+    }
+    await draft.mark(finalizer);
+    return context.create(Secret, this.namespace, newVault(this.name, this.holder));
+  }
+
+  private async adopt(secret: Secret | undefined, finalizer: string): Promise<Secret> {
+    const { draft, context } = this.subject;
+    if (!secret)
+      throw stalled("NothingToAdopt", `There is no Secret ${this.name}. Mend spec.adopt.`);
+    for (const kind of KINDS) {
+      const holder = (await context.list(kind, this.namespace)).find(
+        ({ metadata, status }) =>
+          RunnableStatus.safeParse(status).data?.state?.secretName === this.name ||
+          secret.metadata.annotations[STATE_OF] === holderName(kind.kind, metadata),
+      );
+      const cure = "Delete that object with deletionPolicy: Retain, or remove spec.adopt.";
+      if (holder)
+        throw stalled("AlreadyHeld", `${this.name} is held by ${holder.metadata.name}. ${cure}`);
+    }
+    await draft.mark(finalizer);
+    return context.patch(Secret, secret, {
+      metadata: { annotations: { [STATE_OF]: this.holder } },
+    });
+  }
+
+  private waiver(value: string): string {
+    const word = /^[-\w./]+$/.test(value) ? value : "<that name>";
+    return `${this.subject.draft.kubectl("annotate")} --overwrite ${CREATE_DESPITE}=${word}`;
+  }
+}

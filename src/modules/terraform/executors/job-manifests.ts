@@ -1,0 +1,109 @@
+import { childName, shortened } from "../names.ts";
+import type { Run } from "../protocol/ledger.ts";
+import { partName } from "../protocol/vault.ts";
+import { type Launch, runnerArguments } from "./executor.ts";
+
+export const RUN_LABEL = "chandler.dev/run";
+export const CONTAINER = "runner";
+/** Time for Terraform to finish what it is doing and save the state. */
+const GRACE_SECONDS = 600;
+export const START_SECONDS = 600;
+const USER = 65_532;
+
+export function accountName({ draft: { metadata } }: Pick<Launch, "draft">): string {
+  return childName(metadata.name, metadata.uid.slice(0, 8));
+}
+
+export function jobName({ draft }: Pick<Launch, "draft">, { id }: Run): string {
+  return childName(draft.metadata.name, id);
+}
+
+/**
+ * What a run needs belongs to the state Secret. If it belonged to the object, a foreground deletion
+ * would take a runner's rights away before it had saved the state.
+ */
+export function childMetadata(launch: Launch, name: string): object {
+  const owner = launch.vault.secret.metadata;
+  return {
+    name,
+    labels: labelsFor(launch),
+    ownerReferences: [{ apiVersion: "v1", kind: "Secret", name: owner.name, uid: owner.uid }],
+  };
+}
+
+function labelsFor({ draft, label }: Launch): object {
+  return {
+    "app.kubernetes.io/managed-by": "chandler",
+    [label]: shortened(draft.metadata.name, 63),
+  };
+}
+
+export function rulesFor({ vault }: Launch): object[] {
+  const parts = Array.from({ length: vault.ledger.parts }, (_, index) =>
+    partName(vault.name, index + 1),
+  );
+  return [
+    {
+      apiGroups: [""],
+      resources: ["secrets"],
+      resourceNames: [vault.name, ...parts],
+      verbs: ["get", "patch"],
+    },
+  ];
+}
+
+export function subjectsFor(launch: Launch): object[] {
+  const name = launch.options.runner.serviceAccountName || accountName(launch);
+  return [{ kind: "ServiceAccount", name, namespace: launch.draft.metadata.namespace }];
+}
+
+export function jobFor(launch: Launch, run: Run, image: string): object {
+  const { runner, approval, timeoutMs } = launch.options;
+  const action =
+    run.action === "plan" && approval === "Auto" && !run.isDriftCheck ? "apply" : run.action;
+  const labels = { ...labelsFor(launch), app: "terraform", action, [RUN_LABEL]: run.id };
+  const container = {
+    name: CONTAINER,
+    image,
+    command: ["chandler"],
+    args: runnerArguments(launch, run, "/tmp/run"),
+    resources: runner.resources ?? { requests: { cpu: "100m", memory: "256Mi" } },
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ["ALL"] },
+    },
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    volumeMounts: [{ name: "tmp", mountPath: "/tmp" }],
+  };
+  const pod = {
+    restartPolicy: "Never",
+    serviceAccountName: runner.serviceAccountName || accountName(launch),
+    automountServiceAccountToken: true,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: GRACE_SECONDS,
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: USER,
+      runAsGroup: USER,
+      fsGroup: USER,
+      seccompProfile: { type: "RuntimeDefault" },
+    },
+    containers: [container],
+    volumes: [{ name: "tmp", emptyDir: {} }],
+  };
+  const annotations = {
+    "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+    "karpenter.sh/do-not-disrupt": "true",
+  };
+  return {
+    metadata: { ...childMetadata(launch, jobName(launch, run)), labels },
+    spec: {
+      backoffLimit: 0,
+      // The runner keeps its own time. This is for one that has hung.
+      activeDeadlineSeconds: START_SECONDS + Math.ceil(timeoutMs / 1000) + GRACE_SECONDS,
+      ttlSecondsAfterFinished: 3600,
+      template: { metadata: { labels, annotations }, spec: pod },
+    },
+  };
+}

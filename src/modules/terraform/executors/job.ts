@@ -1,0 +1,182 @@
+import { printable, quote, truncate } from "../../../formats/messages.ts";
+import type { Kind } from "../../../kube/kind.ts";
+import type { KubeObject } from "../../../kube/object.ts";
+import { Job, Pod, Role, RoleBinding, ServiceAccount } from "../../../kube/workloads.ts";
+import { stalled } from "../../../runtime/conditions.ts";
+import type { Settings } from "../../../runtime/setting.ts";
+import type { Subject } from "../blueprint.ts";
+import type { Run } from "../protocol/ledger.ts";
+import { TERRAFORM_SETTINGS } from "../settings.ts";
+import type { Executor, Launch, Verdict } from "./executor.ts";
+import * as manifests from "./job-manifests.ts";
+
+/** The kubelet would go on trying, and the run would hold its slot. */
+const WILL_NOT_START = /^(ErrImage|ImagePull|InvalidImage|CreateContainer)/;
+
+/** Runs the runner in a Job, with an account that reaches only the object's own state. */
+export class JobExecutor implements Executor {
+  private readonly image: string | undefined;
+  private readonly accounts: readonly string[];
+
+  constructor(settings: Settings) {
+    this.image = settings.get(TERRAFORM_SETTINGS.image);
+    this.accounts = settings.get(TERRAFORM_SETTINGS.serviceAccounts);
+  }
+
+  check(launch: Launch): void {
+    this.imageFor(launch);
+    const { serviceAccountName: name } = launch.options.runner;
+    const qualified = `${launch.draft.metadata.namespace}/${name}`;
+    if (!name || this.accounts.includes(name) || this.accounts.includes(qualified)) return;
+    const cure =
+      "Add it to the operator's --terraform-service-accounts, or remove spec.runner.serviceAccountName.";
+    throw stalled("NotAllowed", `Terraform may not run as ${quote(qualified)}. ${cure}`);
+  }
+
+  async admit(launch: Launch, run: Run): Promise<void> {
+    await ensure(launch, Role, { rules: manifests.rulesFor(launch) });
+    // A runner keeps the account that it began with, whatever the spec has become.
+    if (run.phase !== "Requested") return;
+    this.check(launch);
+    const roleRef = { apiGroup: Role.group, kind: Role.kind, name: manifests.accountName(launch) };
+    await ensure(launch, ServiceAccount, {});
+    await ensure(launch, RoleBinding, { roleRef, subjects: manifests.subjectsFor(launch) });
+  }
+
+  async start(launch: Launch, run: Run): Promise<Verdict> {
+    const job = await findJob(launch, run);
+    if (!job) return this.create(launch, run);
+
+    const [pod] = await podsOf(launch, run);
+    const waiting = stateOf(pod)?.waiting;
+    if (waiting && WILL_NOT_START.test(waiting.reason)) {
+      const reason = /Image/.test(waiting.reason) ? "ImageUnavailable" : "RunnerFailed";
+      return failure(
+        reason,
+        `The image ${this.imageFor(launch)} does not start: ${waiting.reason}: ${waiting.message}`,
+      );
+    }
+    const hasJobEnded = job.status.conditions.some(
+      ({ type }) => type === "Failed" || type === "Complete",
+    );
+    if (hasJobEnded || (pod && hasEnded(pod)))
+      return failure("RunnerFailed", `The runner ended before it began. ${endingOf(pod)}`);
+
+    const waitedSeconds = (Date.now() - Date.parse(run.startedAt)) / 1000;
+    const note = holdUp(job, pod, waitedSeconds);
+    if (waitedSeconds < manifests.START_SECONDS) return { note };
+    return failure(
+      "RunnerFailed",
+      `The runner did not start within ${manifests.START_SECONDS} s. ${note ?? ""}`,
+    );
+  }
+
+  /** A pod that is being deleted may still be saving the state, so the Job's own word is not enough. */
+  async inspect(launch: Launch, run: Run): Promise<Verdict> {
+    const pods = await podsOf(launch, run);
+    return pods.every(hasEnded)
+      ? failure("RunnerLost", `The runner did not finish. ${endingOf(pods[0])}`)
+      : {};
+  }
+
+  async abandon(launch: Launch, run: Run): Promise<void> {
+    const job = await findJob(launch, run);
+    if (job) await launch.context.delete(Job, job);
+  }
+
+  private async create(launch: Launch, run: Run): Promise<Verdict> {
+    const { context, draft } = launch;
+    this.check(launch);
+    await context.create(
+      Job,
+      draft.metadata.namespace,
+      manifests.jobFor(launch, run, this.imageFor(launch)),
+    );
+    return {};
+  }
+
+  private imageFor({ options }: Launch): string {
+    const image = options.runner.image || this.image;
+    if (image) return image;
+    throw stalled(
+      "NoImage",
+      "There is no image for Terraform Jobs. Set the operator's --terraform-image.",
+    );
+  }
+}
+
+/** For a state that is kept, and so does not take them with it. */
+export async function removeAccount(subject: Subject): Promise<void> {
+  const { draft, context } = subject;
+  const name = { namespace: draft.metadata.namespace, name: manifests.accountName(subject) };
+  for (const kind of [RoleBinding, Role, ServiceAccount]) {
+    const found = await context.fetch(kind, name);
+    if (found) await context.delete(kind, found);
+  }
+}
+
+async function ensure(
+  launch: Launch,
+  kind: Kind<KubeObject>,
+  fields: Record<string, unknown>,
+): Promise<void> {
+  const { context, draft } = launch;
+  const { namespace } = draft.metadata;
+  const name = manifests.accountName(launch);
+  const found = await context.fetch(kind, { namespace, name });
+  if (!found)
+    await context.create(kind, namespace, {
+      metadata: manifests.childMetadata(launch, name),
+      ...fields,
+    });
+  else if (kind !== ServiceAccount) await context.patch(kind, found, fields);
+}
+
+function findJob(launch: Launch, run: Run): Promise<Job | undefined> {
+  return launch.context.fetch(Job, {
+    namespace: launch.draft.metadata.namespace,
+    name: manifests.jobName(launch, run),
+  });
+}
+
+function podsOf({ context, draft }: Launch, { id }: Run): Promise<Pod[]> {
+  return context.search(Pod, draft.metadata.namespace, `${manifests.RUN_LABEL}=${id}`);
+}
+
+function stateOf(
+  pod: Pod | undefined,
+): Pod["status"]["containerStatuses"][number]["state"] | undefined {
+  return pod?.status.containerStatuses.find(({ name }) => name === manifests.CONTAINER)?.state;
+}
+
+function hasEnded(pod: Pod): boolean {
+  return /^(Succeeded|Failed)$/.test(pod.status.phase) || stateOf(pod)?.terminated !== undefined;
+}
+
+function endingOf(pod: Pod | undefined): string {
+  if (!pod) return "Its pod is gone.";
+  const { terminated } = stateOf(pod) ?? {};
+  const words = [
+    pod.status.reason,
+    pod.status.message,
+    terminated?.reason,
+    terminated && `exit code ${terminated.exitCode}`,
+  ];
+  const lastLine = terminated?.message.trim().split("\n").at(-1);
+  return `The pod ${pod.metadata.name}: ${[...words, lastLine].filter(Boolean).join(", ")}`;
+}
+
+function holdUp(job: Job, pod: Pod | undefined, waitedSeconds: number): string | undefined {
+  const unscheduled = pod?.status.conditions.find(
+    ({ type, status }) => type === "PodScheduled" && status === "False",
+  );
+  if (unscheduled) return `Its pod cannot be scheduled: ${truncate(unscheduled.message, 500)}`;
+  const { namespace, name } = job.metadata;
+  return pod || waitedSeconds < 10
+    ? undefined
+    : `It has no pod. See why: kubectl -n ${namespace} describe job ${name}`;
+}
+
+function failure(reason: string, message: string): Verdict {
+  return { failure: { reason, message: truncate(printable(message), 2000) } };
+}

@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { codeOf, truncate } from "../../../formats/messages.ts";
+import type { Setup } from "../../../runtime/module.ts";
+import { HEARTBEAT_MS, type Run } from "../protocol/ledger.ts";
+import { type Executor, type Launch, runnerArguments, type Verdict } from "./executor.ts";
+
+const SILENCE_MS = 4 * HEARTBEAT_MS;
+
+const directoryOf = ({ id }: Run): string => join(tmpdir(), `chandler-run-${id}`);
+
+/** Runs the runner as a process that outlives the operator, and has its rights. */
+export class LocalExecutor implements Executor {
+  constructor(private readonly setup: Setup) {}
+
+  check(): void {}
+
+  async admit(): Promise<void> {}
+
+  async abandon(): Promise<void> {}
+
+  async start(launch: Launch, run: Run): Promise<Verdict> {
+    const { sightings } = launch;
+    sightings.child ??= this.spawn(launch, run);
+    const { ending } = sightings.child;
+    if (ending === undefined) return {};
+    return {
+      failure: { reason: "RunnerFailed", message: `The runner ended before it began: ${ending}` },
+    };
+  }
+
+  async inspect({ sightings }: Launch, run: Run): Promise<Verdict> {
+    if (!sightings.beat || sightings.beat.count !== run.heartbeat) {
+      sightings.beat = { count: run.heartbeat, seenAt: performance.now() };
+    }
+    const [host, pid] = run.runner?.split("/") ?? [];
+    const hasEnded = host === hostname() && !(await isAlive(Number(pid)));
+    if (!hasEnded && performance.now() - sightings.beat.seenAt < SILENCE_MS) return {};
+
+    const cause = hasEnded ? "was killed" : `has been silent for ${SILENCE_MS / 1000} s`;
+    const message = `The runner ${run.runner} ${cause}. Any errored.tfstate is under ${directoryOf(run)} there.`;
+    return { failure: { reason: "RunnerLost", message } };
+  }
+
+  private spawn(launch: Launch, run: Run): { ending?: string } {
+    const { cluster, env } = this.setup;
+    const { log } = launch.context;
+    const choice = Object.entries(cluster).flatMap(([flag, value]) =>
+      value ? [`--${flag}=${value}`] : [],
+    );
+    // Everything is one bundle, so this file is the executable.
+    const args = [
+      fileURLToPath(import.meta.url),
+      ...runnerArguments(launch, run, directoryOf(run)),
+      ...choice,
+    ];
+    launch.context.assertLeading();
+    const child = spawn(process.execPath, args, {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const fields = { run: run.id, pid: child.pid };
+    log.info(fields, "Started a runner");
+
+    const state: { ending?: string } = {};
+    let lastLine = "it said nothing.";
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on("line", (line) => {
+        lastLine = truncate(line, 1000);
+        log.info({ run: run.id, line }, "Runner");
+      });
+    }
+    child.on("error", ({ message }) => {
+      state.ending = message;
+    });
+    child.on("close", () => {
+      log.info(fields, "A runner has ended");
+      state.ending ??= lastLine;
+    });
+    return state;
+  }
+}
+
+async function isAlive(pid: number): Promise<boolean> {
+  if (!(pid > 0)) return false;
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+  // In a container nobody may reap it.
+  const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
+  return !/\) Z /.test(stat);
+}

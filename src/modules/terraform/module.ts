@@ -1,0 +1,29 @@
+import { ConfigMap, Namespace, Secret } from "../../kube/builtin.ts";
+import { Job, Pod, Role, RoleBinding, ServiceAccount } from "../../kube/workloads.ts";
+import type { Module, Permission } from "../../runtime/module.ts";
+import { SIMPLE_RESOURCE, TERRAFORM_MODULE } from "./resources.ts";
+import { TERRAFORM_SETTINGS } from "./settings.ts";
+
+/** Any Terraform module, and opr8r's SimpleResource. */
+export const terraform: Module = {
+  name: "terraform",
+  permissions: [
+    { resource: Secret, verbs: ["get", "list", "watch", "patch", "create", "delete"] },
+    // Deleted only where opr8r has left them.
+    { resource: ConfigMap, verbs: ["get", "list", "watch", "delete"] },
+    { resource: Namespace, verbs: ["get"] },
+    { resource: Job, verbs: ["get", "list", "create", "delete"] },
+    { resource: Pod, verbs: ["list"] },
+    { resource: ServiceAccount, verbs: ["get", "create", "delete"] },
+    { resource: Role, verbs: ["get", "create", "patch", "delete"] },
+    { resource: RoleBinding, verbs: ["get", "create", "patch", "delete"] },
+    ...[TERRAFORM_MODULE, SIMPLE_RESOURCE].flatMap((resource): Permission[] => [
+      { resource, verbs: ["list", "watch", "patch"] },
+      { resource, subresource: "status", verbs: ["patch"] },
+    ]),
+  ],
+  settings: Object.values(TERRAFORM_SETTINGS),
+  kinds: async () => (await import("./kinds.ts")).KINDS,
+  tools: async () => (await import("./tools.ts")).TOOLS,
+  controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
+};

@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { isJsonObject } from "../../../formats/json.ts";
+import { sha256 } from "./vault.ts";
+
+/** These would change what a command does, log secrets, or move the state. */
+export const RESERVED_VARIABLES = /^TF_(CLI_ARGS|LOG|WORKSPACE$|DATA_DIR$)/;
+
+const Strings = z.record(z.string(), z.string());
+
+/** Files by relative path. Content is base64. */
+export const Tree = z.array(
+  z.object({
+    path: z.string(),
+    content: z.string(),
+    isExecutable: z.boolean().optional(),
+    isLink: z.boolean().optional(),
+  }),
+);
+export type Tree = z.infer<typeof Tree>;
+
+export const GitSource = z.object({ url: z.string(), ref: z.string(), credentials: Strings });
+export type GitSource = z.infer<typeof GitSource>;
+
+export const ArchiveSource = z.object({ url: z.string(), sha256: z.string().optional() });
+export type ArchiveSource = z.infer<typeof ArchiveSource>;
+
+export const Source = z.union([
+  z.object({ files: Tree, revision: z.string().optional() }),
+  z.object({ git: GitSource }),
+  z.object({ archive: ArchiveSource }),
+]);
+export type Source = z.infer<typeof Source>;
+
+export const Engine = z.enum(["tofu", "terraform"]);
+export type Engine = z.infer<typeof Engine>;
+
+/** All that decides what a plan has in it, apart from the state and the world. */
+export const Recipe = z.object({
+  source: Source,
+  path: z.string(),
+  /** Each value is JSON text, so that no number is rounded. */
+  vars: Strings,
+  env: Strings,
+  /** What must not be seen in any message. */
+  secrets: z.array(z.string()),
+  engine: Engine,
+  hasOwnBackend: z.boolean(),
+  /** It is Chandler's own module, whose provider the image has. */
+  isBuiltIn: z.boolean(),
+});
+export type Recipe = z.infer<typeof Recipe>;
+
+export const Approval = z.enum(["Manual", "Auto", "NonDestructive"]);
+export type Approval = z.infer<typeof Approval>;
+
+export const Order = z.object({
+  /** Without one, an apply uses the held plan's, and a destroy the snapshot's. */
+  recipe: Recipe.optional(),
+  approval: Approval,
+  correctsDrift: z.boolean(),
+  timeoutMs: z.number(),
+  destinations: z.object({ refuseLoopback: z.boolean(), allowed: z.array(z.string()).readonly() }),
+});
+export type Order = z.infer<typeof Order>;
+
+/** A held plan or a snapshot: a recipe whose source is the folder as it was after planning. */
+export const Frozen = z.object({ recipe: Recipe, plan: z.string().optional() });
+export type Frozen = z.infer<typeof Frozen>;
+
+/** Kept beside the values that it covers, and never shown, so it needs no key. */
+export function digestOf({ secrets: _, ...recipe }: Recipe): string {
+  const sorted = (_key: string, value: unknown): unknown =>
+    isJsonObject(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value;
+  return sha256(JSON.stringify(recipe, sorted));
+}

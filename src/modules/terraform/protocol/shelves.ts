@@ -1,0 +1,58 @@
+import { UserError } from "../../../formats/user-error.ts";
+import { Secret } from "../../../kube/builtin.ts";
+import type { Client } from "../../../kube/client.ts";
+import type { Metadata } from "../../../kube/object.ts";
+import { EMPTY_LEDGER } from "./ledger.ts";
+import { jsonBlob, partName, type Shelf } from "./vault.ts";
+
+/** On a state Secret and its parts, so that neither a namespace's deletion nor a slip loses them. */
+export const STATE_FINALIZER = "chandler.dev/terraform-state";
+/** `<kind>/<name>/<uid>` of the object that a state Secret was made for. */
+export const STATE_OF = "chandler.dev/state-of";
+export const PART_OF = "chandler.dev/part-of";
+
+export function holderName(kind: string, { name, uid }: Metadata): string {
+  return `${kind}/${name}/${uid}`;
+}
+
+/** It has no owner, or a foreground deletion would remove it before the destroy. */
+export function newVault(name: string, holder: string): object {
+  return {
+    metadata: { name, annotations: { [STATE_OF]: holder }, finalizers: [STATE_FINALIZER] },
+    data: { ledger: jsonBlob(EMPTY_LEDGER).toString("base64") },
+  };
+}
+
+export function isPartOf(vault: string, part: Secret): boolean {
+  return part.metadata.annotations[PART_OF] === vault;
+}
+
+/** For whoever may create Secrets. It never hands on a Secret that merely has a part's name. */
+export function providingShelf(
+  secrets: Omit<Shelf, "provide">,
+  create: (secret: object) => Promise<unknown>,
+): Shelf {
+  return {
+    ...secrets,
+    async provide(vault, count) {
+      for (let part = 1; part <= count; part++) {
+        const name = partName(vault.name, part);
+        const secret = await secrets.get(name);
+        if (secret && isPartOf(vault.name, secret)) continue;
+        if (secret)
+          throw new UserError(`The Secret ${name} is in the way of a large state. Rename it.`);
+        await create({
+          metadata: { name, annotations: { [PART_OF]: vault.name }, finalizers: [STATE_FINALIZER] },
+        });
+      }
+    },
+  };
+}
+
+export function secretsThrough(client: Client, namespace: string): Omit<Shelf, "provide"> {
+  return {
+    get: (name) => client.get(Secret, { namespace, name }),
+    patch: ({ metadata: { name, resourceVersion } }, data) =>
+      client.patch(Secret, { namespace, name }, { metadata: { resourceVersion }, data }),
+  };
+}

@@ -1,0 +1,176 @@
+import { createHash } from "node:crypto";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import type * as z from "zod";
+import { describeIssues, tryParseJson } from "../../../formats/json.ts";
+import { UserError } from "../../../formats/user-error.ts";
+import type { Secret } from "../../../kube/builtin.ts";
+import { BlobName, Ledger, MAX_PARTS } from "./ledger.ts";
+
+const KIB = 1024;
+const PART_BYTES = 1000 * KIB;
+const MAX_BLOB_BYTES = 400 * KIB * KIB;
+
+/** Gzipped. Together with the ledger they always fit one Secret. */
+const INLINE_BYTES: Readonly<Record<BlobName, number>> = {
+  tfstate: 512 * KIB,
+  order: 96 * KIB,
+  plan: 128 * KIB,
+  "plan.txt": 32 * KIB,
+  snapshot: 96 * KIB,
+  outputs: 64 * KIB,
+};
+
+/** Null removes a blob. */
+export type Blobs = Partial<Record<BlobName, Buffer | null>>;
+
+/** The Secrets of one namespace, as the operator, a runner or a person reaches them. */
+export interface Shelf {
+  get(name: string): Promise<Secret | undefined>;
+  /** Only if the Secret is still as given. */
+  patch(secret: Secret, data: Readonly<Record<string, string | null>>): Promise<Secret>;
+  /** Returns once the vault's parts up to this number exist. */
+  provide(vault: Vault, count: number): Promise<void>;
+}
+
+export class DamagedVault extends UserError {}
+export class VaultFull extends UserError {}
+
+export function partName(vault: string, part: number): string {
+  return `${vault}-part-${part}`;
+}
+
+export function sha256(content: Buffer | string): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+export function jsonBlob(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+/**
+ * An object's state Secret: a ledger, and blobs. A large blob is spread over further Secrets, always
+ * ones that the ledger does not refer to. So one guarded write to this Secret changes all or nothing.
+ */
+export class Vault {
+  ledger: Ledger;
+
+  constructor(
+    private readonly shelf: Shelf,
+    public secret: Secret,
+    /** In place of one that cannot be read. */
+    ledger?: Ledger,
+  ) {
+    this.ledger = ledger ?? ledgerIn(secret);
+  }
+
+  get name(): string {
+    return this.secret.metadata.name;
+  }
+
+  async refresh(): Promise<void> {
+    const secret = await this.shelf.get(this.name);
+    if (!secret) throw new DamagedVault(`The Secret ${this.name} has been deleted.`);
+    this.ledger = ledgerIn(secret);
+    this.secret = secret;
+  }
+
+  provide(parts: number): Promise<void> {
+    return this.shelf.provide(this, parts);
+  }
+
+  async read(name: BlobName, maxBytes = MAX_BLOB_BYTES): Promise<Buffer | undefined> {
+    const blob = this.ledger.blobs[name];
+    if (!blob) return undefined;
+    const encoded = blob.parts ? [] : [this.secret.data[name]];
+    for (const part of blob.parts ?? []) {
+      encoded.push((await this.shelf.get(partName(this.name, part)))?.data.part);
+    }
+    const packed = Buffer.concat(encoded.map((text) => Buffer.from(text ?? "", "base64")));
+    const content = await promisify(gunzip)(packed, { maxOutputLength: maxBytes }).catch(
+      () => undefined,
+    );
+    if (content && sha256(content) === blob.sha256) return content;
+    throw new DamagedVault(
+      `"${name}" in the Secret ${this.name} is damaged, too large, or lacks a part.`,
+    );
+  }
+
+  async readJson<T>(
+    name: BlobName,
+    schema: z.ZodType<T>,
+    maxBytes?: number,
+  ): Promise<T | undefined> {
+    const content = await this.read(name, maxBytes);
+    const parsed = content && schema.safeParse(tryParseJson(content.toString()));
+    if (!parsed || parsed.success) return parsed?.data;
+    throw new DamagedVault(
+      `"${name}" in the Secret ${this.name} is not in a form that this version reads.`,
+    );
+  }
+
+  /** Fails with a conflict if anybody has written since this vault was read. */
+  async write(changes: Partial<Ledger>, blobs: Blobs = {}): Promise<void> {
+    const index = { ...this.ledger.blobs };
+    const taken = new Set(Object.values(index).flatMap(({ parts }) => parts ?? []));
+    const data: Record<string, string | null> = {};
+
+    for (const name of BlobName.options) {
+      const content = blobs[name];
+      if (content === null) {
+        delete index[name];
+        data[name] = null;
+      }
+      const digest = content && sha256(content);
+      if (!content || !digest || digest === index[name]?.sha256) continue;
+
+      const packed = await promisify(gzip)(content);
+      const isInline = packed.length <= INLINE_BYTES[name];
+      index[name] = {
+        sha256: digest,
+        parts: isInline ? undefined : await this.spread(name, packed, taken),
+      };
+      data[name] = isInline ? packed.toString("base64") : null;
+    }
+
+    const parts = Math.max(this.ledger.parts, changes.parts ?? 0, ...taken);
+    const ledger = { ...this.ledger, ...changes, blobs: index, parts };
+    this.secret = await this.shelf.patch(this.secret, {
+      ...data,
+      ledger: jsonBlob(ledger).toString("base64"),
+    });
+    this.ledger = ledger;
+  }
+
+  private async spread(name: BlobName, packed: Buffer, taken: Set<number>): Promise<number[]> {
+    const count = Math.ceil(packed.length / PART_BYTES);
+    const all = Array.from({ length: MAX_PARTS }, (_, index) => index + 1);
+    const parts = all.filter((part) => !taken.has(part)).slice(0, count);
+    if (parts.length < count) {
+      const cause = `There is no room for "${name}" (${count} MB gzipped) in ${MAX_PARTS} Secrets.`;
+      throw new VaultFull(`${cause} Split the module, or give it a backend of its own.`);
+    }
+
+    await this.provide(Math.max(...parts));
+    for (const [position, part] of parts.entries()) {
+      const secret = await this.shelf.get(partName(this.name, part));
+      if (!secret)
+        throw new DamagedVault(`The Secret ${partName(this.name, part)} has been deleted.`);
+      const slice = packed.subarray(position * PART_BYTES, (position + 1) * PART_BYTES);
+      await this.shelf.patch(secret, { part: slice.toString("base64") });
+      taken.add(part);
+    }
+    return parts;
+  }
+}
+
+function ledgerIn({ metadata, data }: Secret): Ledger {
+  const parsed = Ledger.safeParse(
+    tryParseJson(Buffer.from(data.ledger ?? "", "base64").toString()),
+  );
+  if (parsed.success) return parsed.data;
+  const cause = describeIssues(parsed.error).slice(0, 200);
+  throw new DamagedVault(
+    `The ledger in the Secret ${metadata.name} is damaged, or of a later version (${cause}).`,
+  );
+}

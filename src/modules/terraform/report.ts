@@ -1,0 +1,102 @@
+// Turns a ledger into a status, and into the words of a condition.
+import { listSome, printable } from "../../formats/messages.ts";
+import { type NotReady, stalled, waiting } from "../../runtime/conditions.ts";
+import { RECONCILE_AT } from "../../runtime/draft.ts";
+import type { Subject } from "./blueprint.ts";
+import { jobName } from "./executors/job-manifests.ts";
+import type { Run } from "./protocol/ledger.ts";
+import type { Vault } from "./protocol/vault.ts";
+import type { RunnableStatus } from "./statuses.ts";
+
+/** These may well not happen again, until they have happened a few times. */
+const MISHAPS = ["Interrupted", "RunnerLost", "CalledOff"];
+const FAILURES_TO_STALL = 3;
+
+export function runStatusOf(subject: Subject, run: Run): RunnableStatus["run"] {
+  const { id, action, startedAt, finishedAt, outcome: result } = run;
+  return {
+    id,
+    action,
+    startedAt,
+    finishedAt,
+    result,
+    job: run.executor === "job" ? jobName(subject, run) : undefined,
+  };
+}
+
+export function mirror(subject: Subject, { ledger, secret }: Vault): void {
+  const { status } = subject.draft;
+  const { run, applied, state, isImported } = ledger;
+  const { name: secretName, uid: secretUid } = secret.metadata;
+  status.state = {
+    secretName,
+    secretUid,
+    serial: state?.serial,
+    resources: state?.resources,
+    bytes: state?.bytes,
+  };
+  status.run = run && runStatusOf(subject, run);
+  if (applied)
+    status.lastApplied = { planId: applied.planId, revision: applied.revision, time: applied.time };
+  if (run?.isDriftCheck && run.outcome && /^(Clean|Held|Applied)$/.test(run.outcome))
+    status.lastDriftCheck = run.finishedAt;
+  if (isImported) status.origin = "Adopted";
+}
+
+export function inProgress(subject: Subject, run: Run, note: string | undefined): NotReady {
+  // While the same thing is tried again, why it failed stays on show.
+  if (run.failure && run.phase !== "Applying" && !note) return failed(run);
+  const isChanging = run.action === "apply" || run.phase === "Applying";
+  const changing = isChanging ? "Applying" : "Planning";
+  const reason = run.action === "destroy" ? "Destroying" : changing;
+  const where = run.executor === "job" ? `the Job ${jobName(subject, run)}` : `the run ${run.id}`;
+  return waiting(reason, `${reason} in ${where}.${note ? ` ${printable(note)}` : ""}`);
+}
+
+export function queued(limit: number): NotReady {
+  return waiting("Queued", `Waiting for one of the ${limit} runs that may go on at once to end.`);
+}
+
+export function failed({ failure, failures }: Run, more = ""): NotReady {
+  const { reason = "RunFailed", message = "" } = failure ?? {};
+  const words = `${printable(message).replace(/[^.?]$/, "$&.")} It will be tried again.${more}`;
+  return MISHAPS.includes(reason) && failures < FAILURES_TO_STALL
+    ? waiting(reason, words)
+    : stalled(reason, words);
+}
+
+export function unknown({ draft }: Subject, { failure, changes }: Run): NotReady {
+  const named = (pattern: RegExp): string =>
+    listSome(
+      changes?.resources
+        .filter(({ action }) => pattern.test(action))
+        .map(({ address }) => printable(address)) ?? [],
+      20,
+    );
+  const made = named(/^(create|replace)$/);
+  const changed = named(/^(?!create$|replace$|read$|noop$)/);
+  return stalled(
+    "OutcomeUnknown",
+    [
+      `An apply was cut short, and the state may not list all that it did. ${printable(failure?.message ?? "").replace(/[^.]$/, "$&.")}`,
+      made && `These may exist: ${made}.`,
+      changed && `These may have been changed or destroyed: ${changed}.`,
+      'Check them. Then either mend the state with "chandler state pull" and "push", or go on with it as it is:',
+      `${draft.kubectl("annotate")} --overwrite ${RECONCILE_AT}="$(date)"`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  );
+}
+
+export function resources(count: number): string {
+  return `${count} ${count === 1 ? "resource" : "resources"}`;
+}
+
+export function describePlan(
+  { draft: { kind, metadata } }: Subject,
+  { id, add, change, destroy }: NonNullable<RunnableStatus["plan"]>,
+): string {
+  const command = `chandler approve -n ${metadata.namespace} ${kind.kind.toLowerCase()}/${metadata.name}`;
+  return `The plan ${id} has ${add} to add, ${change} to change and ${destroy} to destroy. To see it and decide: ${command}`;
+}

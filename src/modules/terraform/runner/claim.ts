@@ -1,0 +1,121 @@
+import { messageOf } from "../../../formats/messages.ts";
+import { UserError } from "../../../formats/user-error.ts";
+import type { Client } from "../../../kube/client.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import type { ObjectName } from "../../../kube/object.ts";
+import { backoffMs, pause } from "../../../net/backoff.ts";
+import type { BlobName, Ledger, Run } from "../protocol/ledger.ts";
+import { secretsThrough } from "../protocol/shelves.ts";
+import { type Blobs, partName, type Shelf, Vault } from "../protocol/vault.ts";
+
+const RETRY = { firstMs: 100, maxMs: 5000 };
+/** A new Role takes a moment to be seen. */
+const FIRST_CONTACT_ATTEMPTS = 8;
+/** About an hour. */
+const ATTEMPTS = 720;
+
+/** The run is another runner's, or has been called off. */
+export class NotOurs extends UserError {}
+
+export type Edit = (run: Run, ledger: Ledger) => Partial<Ledger>;
+
+/** One runner's hold on one run. Every write checks that it still has it, and outlasts an outage. */
+export class Claim {
+  private queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly vault: Vault,
+    private readonly id: string,
+    private readonly runner: string,
+    private readonly say: (line: string) => void,
+  ) {}
+
+  static async take(
+    client: Client,
+    state: ObjectName,
+    id: string,
+    runner: string,
+    say: (line: string) => void,
+  ): Promise<Claim> {
+    const shelf = runnersShelf(client, state.namespace, say);
+    const secret = await persist(() => shelf.get(state.name), say, FIRST_CONTACT_ATTEMPTS);
+    if (!secret) throw new NotOurs(`There is no Secret ${state.name}.`);
+    const claim = new Claim(new Vault(shelf, secret), id, runner, say);
+    await claim.write((run) => {
+      if (!run.runner && run.phase !== "Requested")
+        throw new NotOurs(`The run ${id} was called off.`);
+      return { run: { ...run, runner, phase: "Claimed" } };
+    });
+    return claim;
+  }
+
+  get ledger(): Ledger {
+    return this.vault.ledger;
+  }
+
+  get run(): Run {
+    const { run } = this.ledger;
+    if (run?.id === this.id && (run.runner ?? this.runner) === this.runner) return run;
+    throw new NotOurs(`The run ${this.id} is not this runner's.`);
+  }
+
+  read<T>(read: (vault: Vault) => Promise<T>): Promise<T> {
+    return this.inTurn(() => read(this.vault));
+  }
+
+  has(name: BlobName): boolean {
+    return name in this.ledger.blobs;
+  }
+
+  write(edit: Edit, blobs: Blobs = {}): Promise<void> {
+    let isFresh = true;
+    return this.inTurn(async () => {
+      if (!isFresh) await this.vault.refresh();
+      isFresh = false;
+      await this.vault.write(edit(this.run, this.ledger), blobs);
+    });
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(() => persist(work, this.say, ATTEMPTS));
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** The state may be nowhere else, so any fault that might pass is waited out. */
+async function persist<T>(
+  work: () => Promise<T>,
+  say: (line: string) => void,
+  attempts: number,
+): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      if (attempt >= attempts) throw new UserError(messageOf(error));
+      if (!hasStatus(error, 409)) say(`Retrying: ${messageOf(error)}`);
+      await pause(backoffMs(RETRY, attempt));
+    }
+  }
+}
+
+/** A runner may not create Secrets: one of the right type would be filled with any account's token. */
+function runnersShelf(client: Client, namespace: string, say: (line: string) => void): Shelf {
+  const secrets = secretsThrough(client, namespace);
+  return {
+    ...secrets,
+    async provide(vault, count) {
+      if (vault.ledger.parts < count) await vault.write({ parts: count });
+      const isReady = (): Promise<unknown> =>
+        secrets.get(partName(vault.name, count)).catch((error: unknown) => {
+          if (!hasStatus(error, 403)) throw error;
+        });
+      for (let attempt = 1; !(await isReady()); attempt++) {
+        if (attempt === 1) say("Waiting for the operator to make more Secrets for the state");
+        await pause(backoffMs(RETRY, attempt));
+      }
+    },
+  };
+}

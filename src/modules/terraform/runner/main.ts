@@ -1,0 +1,146 @@
+import { mkdir, rm } from "node:fs/promises";
+import { hostname } from "node:os";
+import { messageOf, printable, truncate } from "../../../formats/messages.ts";
+import { Client } from "../../../kube/client.ts";
+import { type ClusterChoice, findCluster } from "../../../kube/find-cluster.ts";
+import type { ObjectName } from "../../../kube/object.ts";
+import { Transport } from "../../../kube/transport.ts";
+import type { Environment } from "../../../net/proxy.ts";
+import { finished, HEARTBEAT_MS } from "../protocol/ledger.ts";
+import { Frozen, Order } from "../protocol/order.ts";
+import { summaryOf } from "../protocol/state.ts";
+import { Children } from "./children.ts";
+import { Claim, NotOurs } from "./claim.ts";
+import { environmentFor } from "./environment.ts";
+import { RunFailure } from "./failure.ts";
+import { Mask } from "./mask.ts";
+import { StateServer } from "./state-server.ts";
+import { Steps } from "./steps.ts";
+import { Workspace } from "./workspace.ts";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface RunnerOptions {
+  readonly cluster: ClusterChoice;
+  readonly state: ObjectName;
+  readonly run: string;
+  /** It is made for the run, and removed after it. */
+  readonly directory: string;
+  readonly env: Environment;
+  /** Calls back on each request to stop. */
+  onStop(listener: () => void): void;
+  print(line: string): void;
+}
+
+/** Carries out one run, and returns whether it succeeded. Its outcome goes in the state Secret. */
+export async function runRunner(options: RunnerOptions): Promise<boolean> {
+  const mask = new Mask();
+  const say = (line: string): void => options.print(oneLine(mask.apply(line)));
+  const children = new Children();
+  const interrupted =
+    "The run was told to stop, as when its pod is evicted. What it had done is in the state.";
+  options.onStop(() => children.stop(new RunFailure("Interrupted", interrupted)));
+
+  const client = new Client(new Transport(await findCluster(options.cluster, options.env)));
+  const claim = await Claim.take(
+    client,
+    options.state,
+    options.run,
+    `${hostname()}/${process.pid}`,
+    say,
+  );
+  if (claim.run.executor === "local") keepBeating(claim);
+
+  let isUnknown = false;
+  try {
+    await carryOut({ claim, mask, children, say, options });
+    say(`Finished: ${claim.run.outcome}`);
+    return true;
+  } catch (error) {
+    if (error instanceof NotOurs) throw error;
+    const {
+      reason,
+      message,
+      isUnknown: mayHaveOrphans,
+    } = error instanceof RunFailure ? error : new RunFailure("RunFailed", messageOf(error));
+    isUnknown = mayHaveOrphans;
+    const failure = { reason, message: truncate(oneLine(mask.apply(message)), 4000) };
+    options.print(`${reason}: ${failure.message}`);
+    await claim.write(
+      (run) => ({ run: finished(run, isUnknown ? "Unknown" : "Failed", failure) }),
+      { order: null },
+    );
+    return false;
+  } finally {
+    // It may have the only copy of the state.
+    if (!isUnknown) await rm(options.directory, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
+interface Parts {
+  readonly claim: Claim;
+  readonly mask: Mask;
+  readonly children: Children;
+  readonly options: RunnerOptions;
+  say(line: string): void;
+}
+
+async function carryOut({ claim, mask, children, say, options }: Parts): Promise<void> {
+  const { action, executor } = claim.run;
+  const order = await claim.read((vault) => vault.readJson("order", Order));
+  const kept = action === "apply" ? "plan" : "snapshot";
+  const frozen = order?.recipe
+    ? { recipe: order.recipe }
+    : await claim.read((vault) => vault.readJson(kept, Frozen));
+  if (!order || !frozen)
+    throw new RunFailure("RunFailed", `The state Secret has no order, or no ${kept}.`);
+  mask.add(frozen.recipe.secrets);
+
+  const timeout = `The run took over ${order.timeoutMs / 1000} s. What it had done is in the state. Raise spec.runner.timeout.`;
+  setTimeout(
+    () => children.stop(new RunFailure("Timeout", timeout)),
+    Math.min(order.timeoutMs, MAX_TIMER_MS),
+  ).unref();
+
+  const save = async (tfstate: Buffer): Promise<void> => {
+    mask.addState(tfstate);
+    await claim.write(() => ({ state: summaryOf(tfstate) }), { tfstate });
+  };
+  const load = async (): Promise<Buffer | undefined> => {
+    const state = await claim.read((vault) => vault.read("tfstate"));
+    if (state) mask.addState(state);
+    return state;
+  };
+  const server = new StateServer({ load, save });
+  const backend = frozen.recipe.hasOwnBackend ? {} : await server.start();
+  try {
+    const { directory } = options;
+    await mkdir(directory, { mode: 0o700 });
+    const site = {
+      directory,
+      children,
+      say,
+      destinations: order.destinations,
+      env: environmentFor(executor, options.env),
+    };
+    const workspace = new Workspace(frozen.recipe, site, backend);
+    await workspace.prepare();
+
+    const steps = new Steps(claim, workspace, mask, save);
+    if (action === "destroy") await steps.destroy();
+    else await ("plan" in frozen && frozen.plan ? steps.applyHeld(frozen.plan) : steps.plan(order));
+  } finally {
+    server.stop();
+  }
+}
+
+/** With no pod to ask about, this is how an operator on another host knows that the run lives. */
+function keepBeating(claim: Claim): void {
+  const beat = (): Promise<void> =>
+    claim.write((run) => ({ run: { ...run, heartbeat: (run.heartbeat ?? 0) + 1 } }));
+  setInterval(() => beat().catch(() => {}), HEARTBEAT_MS).unref();
+}
+
+function oneLine(text: string): string {
+  return printable(text.replace(/\s+/g, " ").trim());
+}

@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { tryParseJson } from "../../../formats/json.ts";
+
+/** Anything shorter would be found in ordinary words, and hides nothing. */
+const SHORTEST = 4;
+
+const Step = z.object({ type: z.string(), value: z.unknown() });
+const Instance = z.object({
+  attributes: z.record(z.string(), z.unknown()).default({}),
+  sensitive_attributes: z.array(z.array(Step)).catch([]),
+});
+const State = z.object({
+  outputs: z
+    .record(z.string(), z.object({ value: z.unknown(), sensitive: z.boolean().optional() }))
+    .default({}),
+  resources: z.array(z.object({ instances: z.array(Instance) })).default([]),
+});
+
+/** Takes known secrets out of text, also where they have been encoded or broken into lines. */
+export class Mask {
+  private readonly forms = new Set<string>();
+
+  add(secrets: readonly string[]): void {
+    for (const secret of secrets) {
+      const pieces = [secret, ...secret.split("\n"), ...stringsIn(tryParseJson(secret))].map(
+        (piece) => piece.trim(),
+      );
+      for (const piece of [secret, ...pieces].filter(({ length }) => length >= SHORTEST)) {
+        for (const form of formsOf(piece)) this.forms.add(form);
+      }
+    }
+  }
+
+  /** Adds what a state marks as sensitive. */
+  addState(state: Buffer): void {
+    const { outputs = {}, resources = [] } =
+      State.safeParse(tryParseJson(state.toString())).data ?? {};
+    const marked = resources.flatMap(({ instances }) =>
+      instances.flatMap(({ attributes, sensitive_attributes: paths }) =>
+        paths.flatMap(([first, deeper]) =>
+          first && !deeper ? [attributes[String(first.value)]] : [],
+        ),
+      ),
+    );
+    const sensitive = Object.values(outputs).filter((output) => output.sensitive);
+    this.add(stringsIn([marked, sensitive.map(({ value }) => value)]));
+  }
+
+  readonly apply = (text: string): string => {
+    const present = [...this.forms].filter((form) => text.includes(form));
+    const longestFirst = present.sort((a, b) => b.length - a.length);
+    return longestFirst.reduce((masked, form) => masked.replaceAll(form, "(sensitive)"), text);
+  };
+}
+
+function formsOf(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const quoted = JSON.stringify(secret).slice(1, -1);
+  // Go's JSON escapes these three, and HCL doubles the sign that would begin a template.
+  const inGo = quoted.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  const inHcl = quoted.replace(/([$%])\{/g, "$1$1{");
+  const inUrl = [
+    encodeURIComponent(bytes.toString()),
+    new URLSearchParams({ "": secret }).toString().slice(1),
+  ];
+  return [secret, quoted, inGo, inHcl, ...inUrl, bytes.toString("base64").replace(/=+$/, "")];
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -1,0 +1,171 @@
+import { readFile, writeFile } from "node:fs/promises";
+import {
+  type Changes,
+  finished,
+  type Ledger,
+  type Run,
+  type StateSummary,
+} from "../protocol/ledger.ts";
+import type { Order } from "../protocol/order.ts";
+import { summaryOf } from "../protocol/state.ts";
+import { type Blobs, jsonBlob, sha256 } from "../protocol/vault.ts";
+import { changesFrom, needsApproval } from "./changes.ts";
+import { type Claim, NotOurs } from "./claim.ts";
+import type { Streamed } from "./cli.ts";
+import { RunFailure } from "./failure.ts";
+import type { Mask } from "./mask.ts";
+import { changesIn, outputsIn } from "./outputs.ts";
+import type { Workspace } from "./workspace.ts";
+
+const NO_PLAN: Blobs = { order: null, plan: null, "plan.txt": null };
+
+/** The three things that a run can be asked to do. Each ends by recording its outcome, or throws. */
+export class Steps {
+  constructor(
+    private readonly claim: Claim,
+    private readonly workspace: Workspace,
+    private readonly mask: Mask,
+    /** Stores a state in the vault. */
+    private readonly rescue: (state: Buffer) => Promise<void>,
+  ) {}
+
+  /** Plans, and goes on to apply if no approval is needed. */
+  async plan({ approval, correctsDrift }: Order): Promise<void> {
+    const { claim, workspace } = this;
+    const { code, messages } = await this.makePlan();
+    await this.noteOwnBackend();
+    if (code === 0) return this.succeed("Clean", { snapshot: await this.snapshot() });
+
+    const changes = changesFrom(messages, this.mask.apply);
+    // A source that has moved on is a change like any other.
+    const isDrift = claim.run.isDriftCheck && workspace.revision === claim.ledger.applied?.revision;
+    if ((isDrift && !correctsDrift) || needsApproval(approval, changes))
+      return this.hold(changes, isDrift);
+    await this.apply(changes, { snapshot: await this.snapshot() });
+    await this.succeed("Applied");
+  }
+
+  /** The CLI refuses the plan if the state has moved since. */
+  async applyHeld(plan: string): Promise<void> {
+    await writeFile(this.workspace.planFile, plan, { encoding: "base64", mode: 0o600 });
+    await this.apply(this.claim.run.changes, {
+      snapshot: jsonBlob({ recipe: this.workspace.recipe }),
+    });
+    await this.succeed("Applied");
+  }
+
+  async destroy(): Promise<void> {
+    // What a data source reads has often been deleted first.
+    const { messages } = await this.makePlan("-destroy").catch((error: unknown) => {
+      if (!(error instanceof RunFailure) || error.reason !== "PlanFailed") throw error;
+      return this.makePlan("-destroy", "-refresh=false");
+    });
+    await this.apply(changesFrom(messages, this.mask.apply), {});
+    await this.noteOwnBackend();
+    await this.claim.write((run) => ({ run: finished(run, "Applied") }), {
+      ...NO_PLAN,
+      outputs: null,
+    });
+  }
+
+  private makePlan(...flags: string[]): Promise<Streamed> {
+    const { cli, planFile, varsFlag } = this.workspace;
+    return cli.stream(
+      "PlanFailed",
+      "plan",
+      "-detailed-exitcode",
+      `-out=${planFile}`,
+      varsFlag,
+      ...flags,
+    );
+  }
+
+  private async hold(changes: Changes, isDriftCheck: boolean): Promise<void> {
+    const { claim, workspace } = this;
+    const { cli, planFile, revision } = workspace;
+    const text = await cli.print("PlanFailed", "show", "-no-color", planFile);
+    const inFull = changesIn(await cli.print("PlanFailed", "show", "-json", planFile));
+    const { lineage, serial } = claim.ledger.state ?? {};
+    const changesDigest = sha256(JSON.stringify([lineage, serial, inFull]));
+    const plan = jsonBlob({
+      recipe: await workspace.frozen(),
+      plan: await readFile(planFile, "base64"),
+    });
+    await claim.write(
+      (run) => ({
+        run: finished({ ...run, changes, changesDigest, revision, isDriftCheck }, "Held"),
+      }),
+      { order: null, plan, "plan.txt": Buffer.from(this.mask.apply(text)) },
+    );
+  }
+
+  /** On record first, with all that a destroy would need, since from here a kill may leave orphans. */
+  private async apply(changes: Changes | undefined, blobs: Blobs): Promise<void> {
+    const { claim, workspace } = this;
+    await claim.write(
+      (run) => {
+        if (run.phase === "Finished") throw new NotOurs(`The run ${run.id} has been given up.`);
+        return { applied: undefined, run: { ...run, phase: "Applying", changes } };
+      },
+      { ...blobs, plan: null, "plan.txt": null },
+    );
+
+    try {
+      await workspace.cli.stream("ApplyFailed", "apply", workspace.planFile);
+    } catch (error) {
+      await this.rescueUnsavedState();
+      throw error;
+    }
+  }
+
+  private async rescueUnsavedState(): Promise<void> {
+    const state = await this.workspace.unsavedState();
+    if (!state) return;
+    try {
+      await this.rescue(state);
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : "";
+      throw new RunFailure("StateNotSaved", `The state could not be saved. ${cause}`, true);
+    }
+    if (!this.workspace.recipe.hasOwnBackend) return;
+    const cure = 'Get it with "chandler state pull", and push it to that backend.';
+    throw new RunFailure(
+      "StateNotSaved",
+      `The module's backend did not take the state. ${cure}`,
+      true,
+    );
+  }
+
+  private async succeed(outcome: "Clean" | "Applied", blobs: Blobs = {}): Promise<void> {
+    const { cli, revision } = this.workspace;
+    const outputs = jsonBlob(outputsIn(await cli.print("OutputFailed", "output", "-json")));
+    if (outcome === "Applied") await this.noteOwnBackend();
+
+    const edit = (run: Run, { applied }: Ledger): Partial<Ledger> => {
+      const { inputs, planId } = run;
+      const isSame =
+        outcome === "Clean" && applied?.inputs === inputs && applied.revision === revision;
+      return {
+        run: finished({ ...run, revision }, outcome),
+        applied: isSame ? applied : { inputs, revision, planId, time: new Date().toISOString() },
+      };
+    };
+    await this.claim.write(edit, { ...NO_PLAN, ...blobs, outputs });
+  }
+
+  private async snapshot(): Promise<Buffer> {
+    return jsonBlob({ recipe: await this.workspace.frozen() });
+  }
+
+  /** Records what a state that is kept elsewhere lists. */
+  private async noteOwnBackend(): Promise<void> {
+    const { claim, workspace } = this;
+    if (!workspace.recipe.hasOwnBackend) return;
+    const text = Buffer.from(await workspace.cli.print("StateUnavailable", "state", "pull"));
+    this.mask.addState(text);
+    const state: StateSummary | undefined = summaryOf(text);
+    const isImported =
+      claim.ledger.isImported || (!claim.has("snapshot") && Boolean(state?.resources));
+    await claim.write(() => ({ state, isImported }));
+  }
+}

@@ -1,0 +1,120 @@
+import { containedPath } from "../../formats/contained-path.ts";
+import { durationMs } from "../../formats/duration.ts";
+import { own, type StringMap } from "../../formats/json.ts";
+import { listSome, quote } from "../../formats/messages.ts";
+import { stalled } from "../../runtime/conditions.ts";
+import { type Blueprint, DEFAULT_TIMEOUT } from "./blueprint.ts";
+import { TerraformModule } from "./kinds.ts";
+import { secretName, stateName } from "./names.ts";
+import type { GitSource, Source } from "./protocol/order.ts";
+import type { ModuleSpec } from "./specs.ts";
+import type { RunnableStatus } from "./statuses.ts";
+import { inBase64, Values } from "./values.ts";
+
+export const MODULE_BLUEPRINT: Blueprint<ModuleSpec, RunnableStatus> = {
+  kind: TerraformModule,
+  finalizer: "chandler.dev/terraform",
+  label: "chandler.dev/terraformmodule",
+
+  optionsOf: (name, { state, outputs, approval, drift, runner }) => ({
+    stateSecret: state?.secretName || stateName(name, "-tfstate"),
+    outputsSecret: outputs?.secretName || secretName(name, "-outputs"),
+    hasOwnBackend: state?.backend === "Module",
+    approval: approval ?? "NonDestructive",
+    driftPolicy: drift?.policy ?? "Report",
+    driftMs: durationMs(drift?.interval ?? "1h"),
+    timeoutMs: durationMs(runner?.timeout ?? DEFAULT_TIMEOUT),
+    runner: runner ?? {},
+  }),
+
+  async recipeOf({ draft: { spec, metadata }, context }, engine) {
+    const values = new Values(metadata.namespace, context);
+    return {
+      source: await sourceOf(spec, values),
+      path: inside(spec.source.path || ".", "spec.source.path"),
+      vars: await values.vars(spec),
+      env: await values.env(spec),
+      secrets: values.secrets,
+      engine: spec.runner?.engine ?? engine,
+      hasOwnBackend: spec.state?.backend === "Module",
+      isBuiltIn: false,
+    };
+  },
+
+  async publish({ draft }, secret, outputs) {
+    const { keys } = draft.spec.outputs ?? {};
+    const chosen = keys ? select(outputs, keys) : outputs;
+    if (Object.keys(chosen).length > 0 || (await secret.read())) await secret.mirror(chosen);
+  },
+};
+
+function select(outputs: StringMap, keys: StringMap): StringMap {
+  const entries = Object.entries(keys).map(([key, name]) => {
+    const value = own(outputs, name);
+    if (value !== undefined) return [key, value];
+    const known = listSome(Object.keys(outputs).map(quote), 20) || "none";
+    throw stalled(
+      "MissingOutput",
+      `The module has no output ${quote(name)}, or it is null. It has: ${known}. Mend spec.outputs.keys.`,
+    );
+  });
+  return Object.fromEntries(entries);
+}
+
+async function sourceOf({ source }: ModuleSpec, values: Values): Promise<Source> {
+  const { inline = {}, configMapRef, git, archive } = source;
+  if (git) return { git: await gitSourceOf(git, values) };
+  if (archive) {
+    if (/^https?:\/\//i.test(archive.url) && URL.canParse(archive.url)) return { archive };
+    throw stalled("InvalidSpec", "spec.source.archive.url is not an http or https URL.");
+  }
+  const files = configMapRef ? await values.configMap(configMapRef.name) : inBase64(inline);
+  return {
+    files: Object.entries(files).map(([name, content]) => ({
+      path: inside(name, "The file name"),
+      content,
+    })),
+  };
+}
+
+async function gitSourceOf(
+  git: NonNullable<ModuleSpec["source"]["git"]>,
+  values: Values,
+): Promise<GitSource> {
+  const { url, secretRef } = git;
+  const ref = git.ref || "HEAD";
+  if (/^-|[\s\0]|^$/.test(url) || /^https?:\/\/[^/]*@/i.test(url)) {
+    throw stalled(
+      "InvalidSpec",
+      "spec.source.git.url cannot be used. Put any user and password in spec.source.git.secretRef.",
+    );
+  }
+  if (/^[-+]|[\s\0:*?[\\^~]/.test(ref)) {
+    throw stalled(
+      "InvalidSpec",
+      `spec.source.git.ref ${quote(ref)} is not a branch, a tag or a commit.`,
+    );
+  }
+  if (!secretRef) return { url, ref, credentials: {} };
+
+  const read = await values.read({ secretRef });
+  const credentials = Object.fromEntries(
+    read.map(([key, text]) => [key, text.replaceAll("\r\n", "\n").trim()]),
+  );
+  if (credentials.password || (credentials.identity && credentials.known_hosts))
+    return { url, ref, credentials };
+  const cure = "Give it username and password, or identity and known_hosts.";
+  throw stalled(
+    "InvalidCredentials",
+    `The Secret ${secretRef.name} has no credentials for git. ${cure}`,
+  );
+}
+
+function inside(path: string, what: string): string {
+  const contained = containedPath(path);
+  if (contained) return contained;
+  throw stalled(
+    "InvalidSpec",
+    `${what} ${quote(path)} leads out of the source. Make it relative, with no "..".`,
+  );
+}
