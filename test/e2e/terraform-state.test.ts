@@ -1,0 +1,231 @@
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { describe, expect, test } from "vitest";
+import { useClusterWithCrds } from "../support/cluster.ts";
+import { listen } from "../support/server.ts";
+import { bench, inline, THING } from "../support/terraform.ts";
+
+const cluster = useClusterWithCrds({ controllers: true });
+const started = async () => (await bench(cluster)).open().start();
+
+describe("deleting", () => {
+  test("destroys from a snapshot, after the source and the inputs have gone (tofu-controller#720)", async () => {
+    const it = await started();
+    const code = `${it.gated()}\nvariable "needed" {}\ndata "local_file" "f" { filename = "${it.folder}/open" }`;
+    await cluster.call("POST", `${it.ns.path}/configmaps`, {
+      metadata: { name: "code" },
+      data: { "main.tf": code },
+    });
+    await it.ns.create("vars", { needed: "value" });
+    const db = await it.ready({
+      source: { configMapRef: { name: "code" } },
+      varsFrom: [{ secretRef: { name: "vars" } }],
+    });
+    await db.edit({ approval: "Manual" });
+    await cluster.call("DELETE", `${it.ns.path}/configmaps/code`);
+    await it.ns.delete("vars");
+    it.close();
+    await db.expectReason("MissingSource");
+
+    await db.delete();
+    await db.expectGone();
+    expect(it.journal()).toEqual(["create slow", "destroy slow"]);
+    expect(await it.secretNames()).not.toContain("db-tfstate");
+  });
+
+  test("needs no run when nothing is in the state (tofu-controller#495)", async () => {
+    const it = await started();
+    const db = it.module();
+    await db.create(inline("this is not HCL"));
+    await db.expectReason("InitFailed");
+    await db.delete();
+    await db.expectGone();
+    expect([it.runs(), await it.secretNames()]).toEqual([1, []]);
+  });
+
+  test("never deletes a state that lists resources (hcp-terraform-operator#213)", async () => {
+    const it = await started();
+    const db = await it.ready(
+      inline('resource "terraform_data" "t" {\n  lifecycle { prevent_destroy = true }\n}'),
+    );
+    await it.ns.delete("db-tfstate");
+    await db.delete();
+    await db.expectReason("PlanFailed", "chandler.dev/destroy-from=spec");
+    expect((await it.pull()).resources).toHaveLength(1);
+
+    await db.edit({ deletionPolicy: "Retain" });
+    await db.expectReason("StateHeld", "its Secret is being deleted");
+    await db.edit(inline('resource "terraform_data" "t" {}', { deletionPolicy: null }));
+    await db.annotate("destroy-from", "spec");
+    await db.expectGone();
+    expect(await it.secretNames()).toEqual([]);
+  });
+
+  test("under Retain keeps the state, which a successor takes only when told to adopt it", async () => {
+    const it = await started();
+    const spec = inline(it.gated());
+    const db = await it.ready({ ...spec, deletionPolicy: "Retain" });
+    await it.module("rival").create({ ...spec, adopt: "db-tfstate" });
+    await it.module("rival").expectReason("AlreadyHeld", "held by db");
+    await it.module("rival").delete();
+    await it.module("copy").create(spec, { annotations: (await db.get()).metadata.annotations });
+    await it.module("copy").expectReason("PossibleCopy", '"db-tfstate"');
+    await db.delete();
+    await db.expectGone();
+
+    await db.create(spec);
+    await db.expectReason("PossibleCopy", "spec.adopt: db-tfstate");
+    await db.edit({ adopt: "db-tfstate" });
+    await db.expectReason("Available");
+    expect(await db.status()).toMatchObject({ origin: "Adopted", state: { resources: 1 } });
+    await expect(db.edit({ state: { secretName: "other" } })).rejects.toThrow("cannot change");
+    await db.delete();
+    await db.expectGone();
+    expect([it.journal(), await it.secretNames()]).toEqual([["create slow"], ["db-tfstate"]]);
+  });
+
+  test("a namespace destroys with the local executor, and with Jobs holds the state and gives the way out", async () => {
+    const account = await cluster.wideAccount(["terraform"]);
+    const [local, jobs] = [(await bench(cluster)).open(), (await bench(cluster)).open()];
+    for (const it of [local, jobs]) await (await it.start([], account)).ready(inline(it.gated()));
+    await jobs.operator.stop();
+    await jobs.start(["--terraform-executor=job", "--terraform-image=chandler"], account);
+    for (const { ns } of [local, jobs]) await cluster.call("DELETE", ns.path);
+
+    await local.module().expectGone();
+    expect(local.journal()).toEqual(["create slow", "destroy slow"]);
+    await jobs.module().expectReason("StateHeld", "chandler state pull");
+    await expect
+      .poll(async () => (await jobs.ns.get("db-tfstate")).metadata.deletionTimestamp)
+      .toBeTruthy();
+    expect((await jobs.pull()).resources).toHaveLength(1);
+    await jobs.module().annotate("release-state", "true");
+    await expect
+      .poll(() => cluster.call("GET", jobs.ns.path).catch(({ status }) => status))
+      .toBe(404);
+  });
+});
+
+describe("state", () => {
+  test("a state and a plan that outgrow a Secret are kept whole (tofu-controller#271)", async () => {
+    const it = await started();
+    const noise = randomBytes(1_200_000).toString("base64");
+    writeFileSync(join(it.folder, "noise"), noise);
+    const db = it.module();
+    await db.create(
+      inline(
+        `resource "terraform_data" "t" { triggers_replace = sensitive(file("${it.folder}/noise")) }`,
+        { approval: "Manual" },
+      ),
+    );
+    await db.annotate("approve", (await db.plan()).id);
+    await db.expectReason("Available");
+    expect((await it.ledger()).blobs.tfstate.parts.length).toBeGreaterThan(1);
+    expect((await it.pull()).resources[0].instances[0].attributes.triggers_replace.value).toBe(
+      noise,
+    );
+    await db.rerun();
+    expect((await db.status()).run.result).toBe("Clean");
+
+    await db.delete();
+    await db.expectGone();
+    expect(await it.secretNames()).toEqual(["chandler-key"]);
+  });
+
+  test("one that is pushed is planned against and retained, and an older or foreign one needs force", async () => {
+    const it = await started();
+    await it.ready(inline(THING), it.module("old"));
+    const state = await it.pull("old");
+    const db = it.module();
+    await db.create(inline(THING, { suspend: true }));
+    const push = (content, ...flags) =>
+      it.chandler(["state", "push", "tfm/db", "-", ...flags], content);
+    expect((await push("{}")).stderr).toContain("not a Terraform state");
+    expect(
+      (
+        await push(
+          Buffer.from(
+            `\ufeff${JSON.stringify(state, null, 2).replaceAll("\n", "\r\n")}`,
+            "utf16le",
+          ),
+        )
+      ).stdout,
+    ).toContain("1 resource,");
+    await db.edit({ suspend: null });
+    await db.expectReason("Available");
+    expect(await it.ns.data("db-outputs")).toEqual(await it.ns.data("old-outputs"));
+    expect(await db.status()).toMatchObject({ origin: "Adopted", run: { result: "Clean" } });
+
+    expect((await push(JSON.stringify({ ...state, serial: 0 }))).stderr).toContain("is newer");
+    const foreign = JSON.stringify({ ...state, lineage: "other" });
+    expect((await push(foreign)).stderr).toContain("another lineage");
+    expect((await push(foreign, "--force")).code).toBe(0);
+  });
+
+  test("one that has gone or is damaged stalls, and nothing is made twice", async () => {
+    const it = await started();
+    const db = await it.ready(inline(it.gated()));
+    const saved = JSON.stringify(await it.pull());
+    await it.ns.set("db-tfstate", { ledger: '{"version": 2}' });
+    await db.expectReason("StateDamaged", "later version");
+    await it.chandler(["state", "push", "tfm/db", "-", "--force"], saved);
+    await db.expectReason("Available");
+
+    await it.ns.delete("db-tfstate");
+    await cluster.call("PATCH", `${it.ns.path}/secrets/db-tfstate`, {
+      metadata: { finalizers: null },
+    });
+    await db.expectReason("StateLost", "listed 1 resource,");
+    await it.chandler(["state", "push", "tfm/db", "-"], saved);
+    await db.expectReason("Available");
+    expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);
+  });
+
+  test("the module's backend is replaced, unless it is to be kept", async () => {
+    const it = await started();
+    const kept = { isRefusing: false };
+    const server = createServer(async (request, response) => {
+      if (request.method === "GET")
+        return response.writeHead(kept.state ? 200 : 404).end(kept.state);
+      const state = await text(request);
+      if (!kept.isRefusing) kept.state = state;
+      response.writeHead(kept.isRefusing ? 403 : 200).end();
+    });
+    const backend = `terraform {\n  backend "http" { address = "${await listen(server)}" }\n}\n`;
+    await it.ready(inline(backend + THING), it.module("replaced"));
+    expect(kept.state).toBeUndefined();
+
+    const db = it.module();
+    await db.create(inline(THING, { state: { backend: "Module" } }));
+    await db.expectReason("InvalidBackend", "no backend that outlasts a run");
+    await db.edit(inline(backend + it.gated()));
+    await db.expectReason("Available", "1 resource");
+    expect((await it.chandler(["state", "pull", "tfm/db"])).stderr).toContain(
+      "module's own backend",
+    );
+
+    kept.isRefusing = true;
+    await db.edit(inline(backend + it.gated() + THING));
+    await db.expectReason("OutcomeUnknown", "did not take the state");
+    kept.state = JSON.stringify(await it.pull());
+    kept.isRefusing = false;
+    await db.annotate("reconcile-at");
+    await db.expectReason("Available", "2 resources");
+    await db.delete();
+    await db.expectGone();
+    expect([JSON.parse(kept.state).resources, it.journal()]).toEqual([
+      [],
+      ["create slow", "destroy slow"],
+    ]);
+  });
+
+  test("an override file cannot move it", async () => {
+    const it = await started();
+    const files = { "main.tf": THING, "zzzz_override.tf": 'terraform {\n  backend "local" {}\n}' };
+    await it.module().create({ source: { inline: files } });
+    await it.module().expectReason("InvalidBackend", "override file");
+  });
+});

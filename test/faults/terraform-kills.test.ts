@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { useClusterWithCrds } from "../support/cluster.ts";
+import { atEachStep, sabotage } from "../support/sabotage.ts";
+import { bench, inline } from "../support/terraform.ts";
+
+const cluster = useClusterWithCrds();
+
+/** The runner's writes pass the same proxy, so its replies are lost too, and the operator is killed at each. */
+async function lifetime(mode, chosen) {
+  const { it, steps, arm, settle } = await sabotage((await bench(cluster)).open(), mode, chosen);
+  arm();
+  const db = await it.ready(inline(it.gated()));
+  await db.delete();
+  await db.expectGone();
+  await settle();
+  expect([it.journal(), await it.secretNames()], `${mode} at ${steps[chosen - 1]}`).toEqual([
+    ["create slow", "destroy slow"],
+    [],
+  ]);
+  return steps;
+}
+
+test("a module is applied once and destroyed once, with the operator killed after each write", async () => {
+  await atEachStep(lifetime, "killed after", /^DELETE .*tfstate/);
+}, 240_000);

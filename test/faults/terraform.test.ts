@@ -1,0 +1,189 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { chandler } from "../support/cli.ts";
+import { useClusterWithCrds } from "../support/cluster.ts";
+import { faultProxy, refuse } from "../support/fault-proxy.ts";
+import { bench, inline, THING } from "../support/terraform.ts";
+
+const cluster = useClusterWithCrds();
+
+/** An object whose apply has begun, and waits at the gate. */
+async function midApply(more = {}, args = []) {
+  const it = await (await bench(cluster)).start(args);
+  await it.module().create(inline(it.gated(), more));
+  await it.expectJournal("create slow");
+  return { it, db: it.module() };
+}
+
+function childOf(pid) {
+  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" })
+    .trim()
+    .split("\n");
+  return rows
+    .map((row) => row.trim().split(/\s+/).map(Number))
+    .find(([, parent]) => parent === pid)[0];
+}
+
+test("a run outlives a killed operator, and is not started again (tofu-controller#531)", async () => {
+  const { it, db } = await midApply();
+  await db.expectReason("Applying");
+  await it.operator.stop(0);
+  await it.start();
+  await it.operator.idleAfter(2);
+  expect((await db.condition()).reason).toBe("Applying");
+  expect(
+    (await it.chandler(["state", "push", "tfm/db", "-"], '{"version":4,"lineage":"a","serial":9}'))
+      .stderr,
+  ).toContain("in progress");
+
+  await it.operator.stop(0);
+  it.open();
+  await expect.poll(async () => (await it.ledger()).run.outcome).toBe("Applied");
+  await it.start();
+  await db.expectReason("Available");
+  expect([it.journal(), it.runs()]).toEqual([["create slow"], 0]);
+
+  await it.operator.idleAfter(1);
+  await it.operator.stop();
+  await it.start(["--drift-seconds=1"]);
+  await it.operator.idleAfter(3);
+  expect([it.runs(), await it.operator.writes()]).toEqual([0, 0]);
+});
+
+test("a runner passes on one signal of several, and what was done is in the state (tofu-controller#531)", async () => {
+  const { it, db } = await midApply();
+  const pid = await it.runnerPid();
+  for (const signal of ["SIGTERM", "SIGINT", "SIGTERM"]) process.kill(pid, signal);
+  await db.expectReason("Interrupted");
+  expect((await it.pull()).resources[0].instances).toMatchObject([{ status: "tainted" }]);
+
+  it.open();
+  await db.rerun();
+  await db.expectReason("AwaitingApproval", "1 to destroy");
+});
+
+test("a timeout stops a run the same way", async () => {
+  const { it, db } = await midApply({ runner: { timeout: "4s" } });
+  await db.expectReason("Timeout", "over 4 s");
+  expect((await it.pull()).resources).toHaveLength(1);
+});
+
+test.each([
+  ["the runner", (pid) => [pid, childOf(pid)]],
+  ["tofu", (pid) => [childOf(pid)]],
+])(
+  "a kill of %s mid-apply stalls, and names what may exist (provider-terraform#158)",
+  async (_, victims) => {
+    const { it, db } = await midApply();
+    for (const pid of victims(await it.runnerPid())) process.kill(pid, "SIGKILL");
+    await db.expectReason("OutcomeUnknown", "These may exist: terraform_data.slow.");
+
+    it.open();
+    await db.edit({ vars: { an: "edit" } });
+    await db.expectReason("OutcomeUnknown");
+    await db.delete();
+    await db.expectReason("OutcomeUnknown");
+    expect(it.runs()).toBe(1);
+    await db.annotate("reconcile-at");
+    await db.expectGone();
+  },
+);
+
+test("a request made during a run is no word on its end, and a pushed state is", async () => {
+  const { it, db } = await midApply();
+  await db.recheck();
+  const pid = await it.runnerPid();
+  for (const victim of [pid, childOf(pid)]) process.kill(victim, "SIGKILL");
+  await db.expectReason("OutcomeUnknown");
+
+  const instances = [{ schema_version: 0, attributes: { id: "found-by-hand" } }];
+  const provider = 'provider["terraform.io/builtin/terraform"]';
+  const resources = [
+    { mode: "managed", type: "terraform_data", name: "slow", provider, instances },
+  ];
+  await it.chandler(
+    ["state", "push", "tfm/db", "-"],
+    JSON.stringify({ version: 4, lineage: "a", serial: 1, resources }),
+  );
+  await db.expectReason("Available");
+  expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);
+});
+
+test("a claim is tied to its runner: a second one does nothing, and a dead one's is freed (tofu-controller#1876)", async () => {
+  const it = await (await bench(cluster)).start();
+  execFileSync("mkfifo", [`${it.folder}/pipe`]);
+  const db = it.module();
+  await db.create(inline(`output "blocks" { value = file("${it.folder}/pipe") }`));
+  await expect.poll(() => it.operator.lines.join()).toContain("tofu plan");
+  const { id } = (await it.ledger()).run;
+  const flags = [
+    `--namespace=${it.ns.name}`,
+    "--state=db-tfstate",
+    `--run=${id}`,
+    `--directory=${it.folder}/second`,
+  ];
+  expect(
+    await chandler(["runner", ...flags, `--kubeconfig=${await it.kubeconfig()}`]),
+  ).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("is not this runner's"),
+  });
+
+  const pid = await it.runnerPid();
+  await expect.poll(() => childOf(pid)).toBeDefined();
+  for (const victim of [pid, childOf(pid)]) process.kill(victim, "SIGKILL");
+  await db.expectReason("RunnerLost", "was killed");
+  await db.edit(inline(THING));
+  await db.expectReason("Available");
+});
+
+test("the state is saved once the API server is back", async () => {
+  const it = await bench(cluster);
+  const proxy = await faultProxy(cluster, await it.kubeconfig());
+  await it.start([], proxy.kubeconfig);
+  await it.module().create(inline(it.gated()));
+  await it.expectJournal("create slow");
+
+  // More refusals than the CLI's own three tries, and then a reply that is lost.
+  const faults = [503, 503, 503, 503, 503, "lost"];
+  proxy.intercept = (request, response) => {
+    const fault =
+      request.method === "PATCH" && request.url.endsWith("db-tfstate") && faults.shift();
+    if (fault !== "lost") return fault && refuse(response, fault);
+    void proxy.carryOut(request).then(() => response.destroy());
+    return true;
+  };
+  it.open();
+  await it.module().expectReason("Available", "1 resource");
+  expect([faults, it.runs()]).toEqual([[], 1]);
+});
+
+test("runs go on side by side up to the cap, which holds through a restart", async () => {
+  const it = await (await bench(cluster)).start(["--terraform-max-runs=2"]);
+  const names = ["a", "b", "c", "d"];
+  await Promise.all(names.map((name) => it.module(name).create(inline(it.gated(name)))));
+  const reasons = async () =>
+    (
+      await Promise.all(names.map(async (name) => (await it.module(name).condition())?.reason))
+    ).sort();
+  await expect.poll(reasons).toEqual(["Applying", "Applying", "Queued", "Queued"]);
+  await it.operator.stop(0);
+  await it.start(["--terraform-max-runs=2"]);
+  await it.operator.idleAfter(6);
+  expect([it.journal().length, it.runs()]).toEqual([2, 0]);
+
+  it.open();
+  await expect.poll(reasons).toEqual(names.map(() => "Available"));
+});
+
+test("an edit or a delete during a run waits for it", async () => {
+  const { it, db } = await midApply();
+  await db.edit(inline(it.gated() + it.gated("second")));
+  await db.expectReason("Applying");
+  await db.delete();
+  await expect.poll(async () => (await db.status()).phase).toBe("Destroying");
+  expect(it.runs()).toBe(1);
+  it.open();
+  await db.expectGone();
+  expect(it.journal()).toEqual(["create slow", "destroy slow"]);
+});

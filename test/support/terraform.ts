@@ -1,0 +1,150 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, inject, onTestFinished } from "vitest";
+import { SIMPLE_RESOURCE, TERRAFORM_MODULE } from "../../src/modules/terraform/resources.ts";
+import { chandler } from "./cli.ts";
+import { TestObject } from "./custom-object.ts";
+import { scratch } from "./scratch.ts";
+
+/** One resource that needs no provider. A new `name` replaces it, and a new `note` updates it. */
+export const THING = `
+variable "name" { default = "first" }
+variable "note" { default = "" }
+resource "terraform_data" "thing" {
+  input            = var.note
+  triggers_replace = var.name
+}
+output "id" { value = terraform_data.thing.id }
+`;
+
+export const inline = (text, more = {}) => ({ source: { inline: { "main.tf": text } }, ...more });
+
+/** For the length of a test: a namespace, and a folder that stands for the world outside. */
+export async function bench(cluster) {
+  return new Bench(cluster, await cluster.namespace(), scratch());
+}
+
+class Bench {
+  constructor(cluster, ns, folder) {
+    Object.assign(this, { cluster, ns, folder });
+    onTestFinished(() => existsSync(folder) && this.open());
+  }
+
+  kubeconfig() {
+    return this.ns.account(["terraform"]);
+  }
+
+  async start(args = [], kubeconfig = undefined, env = {}) {
+    const flags = [
+      "--modules=terraform",
+      "--no-leader-elect",
+      "-n",
+      this.ns.name,
+      "--terraform-executor=local",
+    ];
+    const account = kubeconfig ?? (await this.kubeconfig());
+    const all = { ...inject("tofu"), TMPDIR: this.folder, ...env };
+    this.operator = this.cluster.spawnOperator(account, [...flags, ...args], undefined, all);
+    await this.operator.url();
+    return this;
+  }
+
+  module(name = "db") {
+    return new RunObject(this.cluster, TERRAFORM_MODULE, this.ns.name, name);
+  }
+
+  simple(name = "value") {
+    return new RunObject(this.cluster, SIMPLE_RESOURCE, this.ns.name, name);
+  }
+
+  async ready(spec, object = this.module()) {
+    await object.create(spec);
+    await object.expectReason("Available");
+    return object;
+  }
+
+  /** The command line, as the administrator, in this namespace. */
+  chandler(args, input = "") {
+    return chandler([...args, "-n", this.ns.name, "--kubeconfig", this.cluster.plane.kubeconfig], {
+      input,
+    });
+  }
+
+  async pull(name = "db") {
+    return JSON.parse((await this.chandler(["state", "pull", `tfm/${name}`])).stdout);
+  }
+
+  /** A resource that notes its creation and destruction in the journal, and whose creation waits for `open`. */
+  gated(name = "slow") {
+    const [journal, gate] = [join(this.folder, "journal"), join(this.folder, "open")];
+    return `
+resource "terraform_data" "${name}" {
+  provisioner "local-exec" {
+    command = "echo create ${name} >> ${journal}; while [ ! -e ${gate} ] && [ -e ${journal} ]; do sleep 0.05; done"
+  }
+  provisioner "local-exec" {
+    when    = destroy
+    command = "echo destroy ${name} >> ${journal}"
+  }
+}`;
+  }
+
+  open() {
+    writeFileSync(join(this.folder, "open"), "");
+    return this;
+  }
+
+  close() {
+    rmSync(join(this.folder, "open"));
+  }
+
+  journal() {
+    const path = join(this.folder, "journal");
+    return existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : [];
+  }
+
+  expectJournal(...lines) {
+    return expect.poll(() => this.journal()).toEqual(lines);
+  }
+
+  /** How many runners the present operator has started. */
+  runs() {
+    return this.operator.lines.filter((line) => line.includes("Started a runner")).length;
+  }
+
+  async ledger(name = "db-tfstate") {
+    return JSON.parse((await this.ns.data(name)).ledger);
+  }
+
+  async runnerPid() {
+    return Number((await this.ledger()).run.runner.split("/")[1]);
+  }
+
+  async secretNames() {
+    return (await this.cluster.call("GET", `${this.ns.path}/secrets`)).items.map(
+      ({ metadata }) => metadata.name,
+    );
+  }
+}
+
+class RunObject extends TestObject {
+  /** Waits for a plan of the spec as it is, other than this one, and returns it. */
+  async plan(besides = undefined) {
+    const found = {};
+    const look = async () => {
+      const { metadata, status } = await this.get();
+      found.plan = status.plan;
+      return status.observedGeneration === metadata.generation && (status.plan?.id ?? besides);
+    };
+    await expect.poll(async () => [false, besides].includes(await look())).toBe(false);
+    return found.plan;
+  }
+
+  /** Asks for a run, and waits until it has ended. */
+  async rerun() {
+    const { run } = await this.status();
+    await this.annotate("reconcile-at");
+    const hasEnded = (latest) => latest.id !== run?.id && latest.result !== undefined;
+    await expect.poll(async () => hasEnded((await this.status()).run ?? {})).toBe(true);
+  }
+}
