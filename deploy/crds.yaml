@@ -158,6 +158,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -378,6 +381,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -598,6 +604,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -818,6 +827,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -1052,6 +1064,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -1244,6 +1259,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -1434,6 +1452,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -1641,6 +1662,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -1846,6 +1870,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -2054,6 +2081,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -2258,6 +2288,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -2462,6 +2495,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -2666,6 +2702,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -2867,6 +2906,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -3058,6 +3100,9 @@ spec:
                 tokenAccepted:
                   description: Absent while the token cannot be tried.
                   type: boolean
+                copyOf:
+                  description: The Secret of the Token whose value the Config's own Secret has.
+                  type: string
               nullable: true
               default:
                 observedGeneration: -1
@@ -3178,6 +3223,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -3199,6 +3247,9 @@ spec:
                 orgId:
                   description: The id of its organization.
                   type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
               nullable: true
               default:
                 observedGeneration: -1
@@ -3359,6 +3410,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -3380,6 +3434,9 @@ spec:
                 orgId:
                   description: The id of its organization.
                   type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
                 secondsTtl:
                   description: The last spec.secondsTtl that was acted on.
                   type: integer
@@ -3569,6 +3626,9 @@ spec:
                   enum:
                     - Created
                     - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
                 creation:
                   description: Requested from just before a create is sent until its result has been seen.
                   type: string
@@ -3590,6 +3650,9 @@ spec:
                 orgId:
                   description: The id of its organization.
                   type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
                 data:
                   description: tokenId is the same as id.
                   type: object
@@ -3629,11 +3692,14 @@ spec:
                       type: string
                   required:
                     - orgId
+                losses:
+                  description: How often in a row the Secret has soon lost a new token.
+                  type: integer
                 lastHandledRotateAt:
                   description: The last value of the annotation chandler.dev/rotate-at that was acted on.
                   type: string
                 inheritedPermissions:
-                  description: A digest of the spec at take-over. While it matches, the token is left as it is.
+                  description: A digest of the spec at take-over or adoption. While it matches, the token is left as it is.
                   type: string
               nullable: true
               default:

@@ -66,8 +66,17 @@ export class Client {
   }
 
   create<T>(kind: Kind<T>, at: Address, object: object, options?: RequestOptions): Promise<T> {
-    const body = JSON.stringify({ apiVersion: apiVersionOf(kind), kind: kind.kind, ...object });
+    const body = bodyOf(kind, object);
     return this.call(kind, actionOn("create", kind, at), { ...options, method: "POST", body });
+  }
+
+  /** Throws what a create would throw, and makes nothing. */
+  async rehearse<T>(kind: Kind<T>, at: Address, object: object): Promise<void> {
+    const action = actionOn("create", kind, at);
+    const path = `${pathOf(kind, action)}?dryRun=All`;
+    await readBody(
+      await this.transport.open({ method: "POST", path, action, body: bodyOf(kind, object) }),
+    );
   }
 
   /** A JSON merge patch. It never creates, and with `metadata.resourceVersion` it is a CAS. */
@@ -181,6 +190,10 @@ export class Client {
     const response = await this.transport.open({ ...request, path: pathOf(kind, action), action });
     return parse(kind.schema, tryParseJson(await readBody(response)), action);
   }
+}
+
+function bodyOf<T>(kind: Kind<T>, object: object): string {
+  return JSON.stringify({ apiVersion: apiVersionOf(kind), kind: kind.kind, ...object });
 }
 
 function hasList(value: unknown): boolean {

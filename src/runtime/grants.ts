@@ -56,7 +56,8 @@ export async function readGrantedSecret(
   if (!isGranted(secret?.metadata.annotations ?? {}, namespace, reader)) {
     const command = `kubectl -n ${namespace} annotate secret ${name} ${SHARE_WITH}=${reader}`;
     const cause = `No Secret ${keyOf(source)} is shared with namespace ${reader}.`;
-    throw stalled("NotGranted", `${cause} Its owner can share it: ${command}`);
+    const cure = `Its owner can add ${reader} to the list in ${SHARE_WITH}, or if there is none yet, run: ${command}`;
+    throw stalled("NotGranted", `${cause} ${cure}`);
   }
   if (!secret)
     throw waiting("MissingSource", `Waiting for the Secret ${quote(name)} to be created.`);

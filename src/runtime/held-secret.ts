@@ -2,17 +2,13 @@ import { Namespace, Secret } from "../kube/builtin.ts";
 import { hasStatus } from "../kube/errors.ts";
 import type { Kind } from "../kube/kind.ts";
 import type { KubeObject, Metadata, ObjectName } from "../kube/object.ts";
-import type { CustomKind } from "./custom-kind.ts";
 import type { Context, Outcome, Reconciler } from "./reconciler.ts";
 
 /** `kubectl delete -f` may reach the Secret a moment before the objects that need it. */
 const GRACE_MS = 3000;
 
-export interface Holder {
-  readonly kind: CustomKind;
-  /** An object with this finalizer has something remote to clean up. */
-  readonly finalizer: string;
-}
+/** The objects of its namespace that have something remote to clean up with a Secret. */
+export type UsersOf = (secret: Metadata, context: Context<unknown>) => Promise<Metadata[]>;
 
 interface Memory {
   deletionSeenAt?: number;
@@ -55,7 +51,7 @@ export class SecretReleaser implements Reconciler<Secret, Memory> {
   constructor(
     readonly name: string,
     private readonly finalizer: string,
-    private readonly holders: readonly Holder[],
+    private readonly usersOf: UsersOf,
   ) {}
 
   selects({ metadata }: Secret): boolean {
@@ -68,7 +64,7 @@ export class SecretReleaser implements Reconciler<Secret, Memory> {
 
   async reconcile(secret: Secret, context: Context<Memory>): Promise<Outcome> {
     const { namespace, deletionTimestamp, finalizers = [] } = secret.metadata;
-    const users = await this.usersIn(namespace, context);
+    const users = await this.usersOf(secret.metadata, context);
     if (users.length > 0) {
       if (!deletionTimestamp || users.some((user) => user.deletionTimestamp)) return {};
 
@@ -80,13 +76,5 @@ export class SecretReleaser implements Reconciler<Secret, Memory> {
     const metadata = { finalizers: finalizers.filter((name) => name !== this.finalizer) };
     await context.patch(Secret, secret, { metadata });
     return {};
-  }
-
-  private async usersIn(namespace: string, context: Context<Memory>): Promise<Metadata[]> {
-    const lists = this.holders.map(async ({ kind, finalizer }) => {
-      const all = (await context.list(kind, namespace)).map(({ metadata }) => metadata);
-      return all.filter(({ finalizers }) => finalizers?.includes(finalizer));
-    });
-    return (await Promise.all(lists)).flat();
   }
 }

@@ -17,6 +17,8 @@ export interface Owner {
 }
 
 export interface OwnedSecretOptions {
+  /** Where the spec can give it another name, if not in `spec.secretName`. */
+  readonly field?: string;
   /** It has the only copy of something, so the cache's word on it is not enough. */
   readonly readsLive?: boolean;
   /** Whether a Secret that the object does not own may be used all the same. It stays unowned. */
@@ -36,11 +38,14 @@ export class OwnedSecret {
   async read(): Promise<Secret | undefined> {
     const { name } = this;
     if (!isObjectName(name)) {
-      throw stalled("InvalidSpec", `${quote(name)} cannot name a Secret. Set spec.secretName.`);
+      throw stalled(
+        "InvalidSpec",
+        `${quote(name)} cannot name a Secret. Set ${this.options.field ?? "spec.secretName"}.`,
+      );
     }
     const secret = await this.find();
     if (!secret || this.isUsable(secret)) return secret;
-    const cure = "Delete it, or set secretName in the spec to another name.";
+    const cure = `Delete it, or set ${this.options.field ?? "spec.secretName"} to another name.`;
     throw stalled("SecretConflict", `The Secret ${quote(name)} is not this object's. ${cure}`);
   }
 
@@ -66,6 +71,13 @@ export class OwnedSecret {
     const removed = published.filter((key) => !Object.hasOwn(values, key));
     const keys = Object.keys(values).sort().join(",");
     await this.write(secret, values, removed, { [PUBLISHED_KEYS]: keys });
+  }
+
+  /** Throws if the Secret is absent and the server would not create it. */
+  async rehearse(): Promise<void> {
+    if (await this.find()) return;
+    const metadata = { name: this.name, ownerReferences: [this.reference()] };
+    await this.context.rehearse(Secret, this.owner.metadata.namespace, { metadata });
   }
 
   /** Lets the Secret outlive the object. */

@@ -116,6 +116,10 @@ export class Pass<Memory> implements Context<Memory> {
     return this.wrote(kind, await client.create(kind, { namespace }, object, { guard }));
   }
 
+  rehearse<T>(kind: Kind<T>, namespace: string, object: object): Promise<void> {
+    return this.services.client.rehearse(kind, { namespace }, object);
+  }
+
   delete<T extends KubeObject>(kind: Kind<T>, { metadata }: T): Promise<void> {
     const { client, assertLeading: guard } = this.services;
     return client.delete(kind, metadata, { guard });

@@ -55,6 +55,9 @@ export interface Context<Memory> {
 
   create<T extends KubeObject>(kind: Kind<T>, namespace: string, object: object): Promise<T>;
 
+  /** A create that the server checks, and does not carry out. */
+  rehearse<T>(kind: Kind<T>, namespace: string, object: object): Promise<void>;
+
   delete<T extends KubeObject>(kind: Kind<T>, object: T): Promise<void>;
 
   /** Throws unless this replica leads. Call it at the last moment before a write to anything else. */

@@ -74,7 +74,7 @@ describe("a Bucket", () => {
     expect(await retentionOf(it)).toEqual([DAY, 3600]);
 
     await setRetention(live, 0);
-    await bucket.edit({ description: "an edit of something else" });
+    await bucket.edit({ description: "another edit, and a longer retention", secondsTtl: 2 * DAY });
     await bucket.expectReason("DiffersFromSpec", "keeps its data for ever", "Drifted");
     await bucket.recheck();
     expect([(await retentionOf(it))[0], (await bucket.condition()).status]).toEqual([0, "True"]);
@@ -82,7 +82,7 @@ describe("a Bucket", () => {
     await bucket.edit({ enforceRetention: true });
     await bucket.expectReason("Available");
     expect([(await retentionOf(it))[0], await bucket.condition("Drifted")]).toEqual([
-      DAY,
+      2 * DAY,
       undefined,
     ]);
   });
@@ -185,6 +185,22 @@ describe("a Bucket", () => {
     });
     await bucket.expectReason("Available");
     expect(await mappings()).toEqual(["app/autogen false", "app/week true", "by-hand/x true"]);
+
+    const rival = await it.ready(it.bucket("other"), {
+      dbrp: [{ database: "app", retentionPolicy: "x", default: true }],
+    });
+    await bucket.annotate("anything");
+    await bucket.expectReason("DiffersFromSpec", '"app/week"', "Drifted");
+    expect(await mappings()).toContain("app/x true");
+    await rival.edit({
+      dbrp: ["x", "y"].map((retentionPolicy) => ({
+        database: "app",
+        retentionPolicy,
+        default: true,
+      })),
+    });
+    await rival.expectReason("InvalidSpec", "two defaults");
+    await rival.delete();
 
     await it.bucket("rival").create({ dbrp: [{ database: "app" }] });
     await it.bucket("rival").expectReason("MappingConflict", '"app/autogen"');

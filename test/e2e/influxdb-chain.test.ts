@@ -105,3 +105,15 @@ test("the example gives an application all that it needs to write a point", asyn
   });
   expect(reply.status).toBe(204);
 });
+
+test("nor before those who sign in with a copy of its Secret, even once that Secret has gone", async () => {
+  const { it } = await converged((links) => links);
+  await it.ns.create("copy", { token: await it.storedToken("owner") });
+  await it.config().edit({ tokenSecretName: "copy" });
+  await expect.poll(async () => (await it.config().status()).copyOf).toBe("owner");
+  await it.token("owner").delete();
+  await it.ns.delete("owner");
+  await it.config().recheck();
+  await it.token("owner").recheck();
+  await it.token("owner").expectReason("InUse", "Delete Bucket/metrics.");
+});

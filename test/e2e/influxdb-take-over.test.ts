@@ -126,10 +126,29 @@ test("a bucket that two objects hold is not deleted with the first", async () =>
   const it = await site(cluster, admin);
   await admin.bucket(it.org, "metrics");
   await leftBehind(it.bucket(), {});
-  await leftBehind(it.bucket("twin"), { name: "metrics" });
   await it.start();
-  await it.bucket("twin").expectReason("Available");
+  await it.bucket().expectReason("Available");
+  // As one of the same name in another namespace is once it has been taken over.
+  const { id } = await it.bucket().status();
+  await it.bucket("twin").create({ suspend: true });
+  await it.bucket("twin").setStatus({ id, inherited: true });
   await it.bucket().delete();
   await it.bucket().expectReason("AlreadyHeld", "also held by twin");
   expect(await admin.buckets(it.org)).toHaveLength(1);
+});
+
+test("its status gives one look, at the object's own name", async () => {
+  const it = await site(cluster, admin);
+  await admin.bucket(it.org, "victim");
+  await leftBehind(it.bucket("renamed"), { name: "victim" });
+  await leftBehind(it.bucket(), {});
+  await it.start();
+  await it.bucket("renamed").expectReason("PossibleCopy");
+  await it.bucket().expectReason("PossibleCopy");
+
+  await admin.bucket(it.org, "metrics");
+  await it.bucket().recheck();
+  await it.bucket().delete();
+  await it.bucket().expectGone();
+  expect(await admin.buckets(it.org)).toHaveLength(2);
 });

@@ -1,4 +1,4 @@
-import { describe, expect, inject, test } from "vitest";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { useClusterWithCrds } from "../support/cluster.ts";
 import { grants, useInflux } from "../support/influx-client.ts";
 import { permissions, site } from "../support/influxdb.ts";
@@ -163,12 +163,84 @@ describe("a Token", () => {
 
   test("adopts a token made by hand only if the Secret has it", async () => {
     const it = await started();
-    const made = await admin.mint(it.org, grants({ orgID: it.org.id }, "write buckets"));
+    const made = await admin.mint(it.org, grants({ orgID: it.org.id }, "read buckets"));
     await it.token().create({ ...WRITER, adopt: made.id });
     await it.token().expectReason("NothingToAdopt", "token-for=writer");
     await it.ns.create("writer", { token: made.token }, { "chandler.dev/token-for": "writer" });
     await it.token().expectReason("Available");
     expect([await it.storedToken(), await it.tokenIds()]).toEqual([made.token, [made.id]]);
+    await it.token().expectReason("DiffersFromSpec", "rotate-at", "Drifted");
+
+    await admin.call("DELETE", `/authorizations/${made.id}`);
+    await it.token().recheck();
+    await it.successorOf(made.token);
+    await it.token().expectReason("Available");
+  });
+
+  test("is not asked for again after a lost reply, if the list may be hiding it", async () => {
+    const it = await started();
+    const home = await admin.org();
+    const granted = [
+      ...grants(
+        {},
+        "read orgs",
+        "read users",
+        "write users",
+        "write authorizations",
+        "write buckets",
+      ),
+      ...grants({ orgID: home.id }, "read authorizations"),
+    ];
+    const blind = await admin.mint(home, granted);
+    onTestFinished(() => admin.call("DELETE", `/authorizations/${blind.id}`));
+    await it.ns.set("influxdb-token", { token: blind.token });
+    // Among the tokens that it can see, this one could have been itself.
+    const decoy = await admin.mint(home, grants({}, "read authorizations"));
+    onTestFinished(() => admin.call("DELETE", `/authorizations/${decoy.id}`));
+    it.fault = (request, serve) =>
+      request.startsWith("POST") ? serve().then(() => undefined) : serve();
+    await it.token().create(WRITER);
+    await it.token().expectReason("MissingPermission", "/authorizations");
+    expect(await it.tokenIds()).toHaveLength(1);
+  });
+
+  test("is not minted while its Secret would be refused", async () => {
+    const it = await started();
+    const quota = { hard: { secrets: "1" } };
+    await cluster.call("POST", `${it.ns.path}/resourcequotas`, {
+      metadata: { name: "few" },
+      spec: quota,
+    });
+    await cluster.call("PATCH", `${it.ns.path}/resourcequotas/few/status`, {
+      status: { ...quota, used: quota.hard },
+    });
+    await expect
+      .poll(() =>
+        it.ns.kubectl(["create", "secret", "generic", "probe", "--dry-run=server"]).catch(String),
+      )
+      .toContain("quota");
+    await it.token().create(WRITER);
+    await it.token().expectReason("ReconcileFailed", "exceeded quota");
+    expect(it.count(/^POST/)).toBe(0);
+  });
+
+  test("that signs in with itself can be deleted, and frees the Secret that it no longer uses", async () => {
+    const it = await started();
+    const own = ["read", "write"].flatMap((action) =>
+      permissions(`${action} orgs`, `${action} authorizations`, `${action} users admin`),
+    );
+    const token = await it.readyToken({ permissions: own });
+    await it
+      .config("self")
+      .create({ addr: it.url, orgName: it.org.name, tokenSecretName: "writer" });
+    await token.edit({ configName: "self" });
+    await token.expectReason("Available");
+    await expect
+      .poll(async () => (await it.ns.get("influxdb-token")).metadata.finalizers)
+      .toBeUndefined();
+    await token.delete();
+    await token.expectGone();
+    expect(await it.tokenIds()).toEqual([]);
   });
 
   test("can be deleted and made again at once", async () => {
@@ -248,6 +320,8 @@ describe("rotation", () => {
     const it = await started();
     const token = await it.readyToken({ rotation: { everySeconds: 86_400 } });
     const old = await it.storedToken();
+    // A pass that has already read the token would put it back.
+    await it.operator.idleAfter(3);
     await cause(it);
     const successor = await it.successorOf(old);
     await token.recheck();
@@ -307,15 +381,32 @@ describe("rotation", () => {
   test("slows down when something keeps emptying the Secret", async () => {
     const it = await started();
     const token = await it.readyToken();
-    const previous = Array.from({ length: 9 }, (_, index) => ({
-      id: `000000000000000${index + 1}`,
-      replacedAt: new Date().toISOString(),
-    }));
-    await token.setStatus({ previous });
+    const first = await it.storedToken();
+    await token.setStatus({ losses: 1 });
+    await token.recheck();
+    await it.ns.delete("writer");
+    await it.successorOf(first);
+    await expect.poll(async () => (await token.status()).losses).toBe(2);
+    await token.setStatus({ losses: 9 });
     await token.recheck();
     await it.ns.set("writer", { token: null });
     await token.expectReason("Rotating", "another tool");
-    expect(it.count(/^POST/)).toBe(1);
+    expect(it.count(/^POST/)).toBe(2);
+  });
+
+  test("can be asked for while a bucket is missing, and ends an overlap while the Secret is unusable", async () => {
+    const it = await started();
+    const { id } = await admin.bucket(it.org, "gone");
+    const token = await it.readyToken({ permissions: permissions("read buckets gone") });
+    const leaked = await it.storedToken();
+    await admin.call("DELETE", `/buckets/${id}`);
+    await token.annotate("rotate-at");
+    await it.successorOf(leaked);
+
+    await cluster.call("PATCH", `${it.ns.path}/secrets/writer`, { immutable: true });
+    await token.edit({ rotation: { overlapSeconds: 0 } });
+    await token.expectReason("SecretConflict", "immutable");
+    expect(await admin.knows(leaked)).toBe(false);
   });
 
   test("revokes a token whose request arrived after it was given up", async () => {

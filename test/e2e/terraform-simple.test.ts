@@ -149,7 +149,11 @@ test("a take-over keeps the value and all four keys, and removes opr8r's Jobs an
     owned("v1", "ConfigMap", `${job}-config`),
     owned("v1", "ServiceAccount", "terraform-executor-value"),
     owned("rbac.authorization.k8s.io/v1", "RoleBinding", "terraform-executor-value-binding", {
-      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "opr8r-manager-role" },
+      roleRef: {
+        apiGroup: "rbac.authorization.k8s.io",
+        kind: "ClusterRole",
+        name: "opr8r-manager-role",
+      },
     }),
     { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "terraform-theirs-config" } },
   ];

@@ -84,25 +84,34 @@ const abandon = (kind, isRotation) => async (mode, chosen) => {
   return steps;
 };
 
-async function rotate(mode, chosen) {
+const rotate = (overlapSeconds) => async (mode, chosen) => {
   const { it, steps, arm, settle, where } = await sabotaged(mode, chosen);
-  const token = await it.readyToken();
+  const token = await it.readyToken({ rotation: { overlapSeconds } });
   const { id: first } = await token.status();
   const old = await it.storedToken();
   await it.operator.idleAfter(2);
   arm();
   await token.annotate("rotate-at", "now");
   await expectRotated(token);
+  const progress = async () => {
+    const { metadata, status } = await token.get();
+    return [metadata.annotations["chandler.dev/remote-id"] === status.id, status.previous?.length];
+  };
+  await expect.poll(progress).toEqual([true, overlapSeconds > 0 ? 1 : undefined]);
   await token.expectReason("Available");
   await settle();
 
-  // The old token is in its overlap. No third one lives, and no third one was ever handed out.
-  const { id, previous } = await token.status();
-  expect([await it.tokenIds(), previous.length], where()).toEqual([[first, id], 1]);
+  const { id } = await token.status();
+  expect(await it.tokenIds(), where()).toEqual(overlapSeconds > 0 ? [first, id] : [id]);
+  // No third one was ever handed out.
+  expect(
+    steps.filter((step) => /^PATCH \S+secrets\/writer$/.test(step)),
+    where(),
+  ).toHaveLength(1);
   const stored = await it.storedToken();
   expect([stored === old, await admin.knows(stored)], where()).toEqual([false, true]);
   return steps;
-}
+};
 
 // "Killed before" one write is "killed after" the one before it.
 const MODES = ["killed after", "reply lost"];
@@ -122,7 +131,7 @@ describe.each(Object.entries(KINDS))("%s", (_, kind) => {
 });
 
 test.each(MODES)("a rotation ends with one successor: %s, at each step", async (mode) => {
-  await atEachStep(rotate, mode, /^POST \/api\/v2/);
+  await atEachStep(rotate(mode === "reply lost" ? 600 : 0), mode, /^POST \/api\/v2/);
 });
 
 test("a delete in the middle of a rotation ends with none", async () => {

@@ -1,5 +1,5 @@
 import { type ControllerFactory, controllerFor } from "../../runtime/controller.ts";
-import { SecretReleaser } from "../../runtime/held-secret.ts";
+import { SecretReleaser, type UsersOf } from "../../runtime/held-secret.ts";
 import { managedController } from "../../runtime/managed/controller.ts";
 import { policyFrom } from "../../runtime/managed/settings.ts";
 import type { Setup } from "../../runtime/module.ts";
@@ -33,9 +33,16 @@ export function controllersFor(setup: Setup): ControllerFactory[] {
       policy,
     ),
   );
+  const usersOf: UsersOf = async ({ namespace }, context) => {
+    const lists = kinds.map(async ({ kind, finalizer }) => {
+      const all = (await context.list(kind, namespace)).map(({ metadata }) => metadata);
+      return all.filter(({ finalizers }) => finalizers?.includes(finalizer));
+    });
+    return (await Promise.all(lists)).flat();
+  };
   return [
     ...addons,
-    controllerFor(() => new SecretReleaser("clevercloud-credentials", IN_USE, kinds)),
+    controllerFor(() => new SecretReleaser("clevercloud-credentials", IN_USE, usersOf)),
   ];
 }
 

@@ -7,7 +7,7 @@ import { Dbrps } from "./api/dbrps.ts";
 import type { Bucket } from "./api/replies.ts";
 import { syncMappings } from "./mappings.ts";
 import * as named from "./named.ts";
-import { describeRetention, FOR_EVER, nextRule, ruleFor } from "./retention.ts";
+import { describeRetention, FOR_EVER, isShorter, nextRule, ruleFor } from "./retention.ts";
 import { type BucketSpec, RETENTION_RULE, SHORTEST_RETENTION_SECONDS } from "./specs.ts";
 import type { BucketStatus } from "./statuses.ts";
 import { NEWS, type Visit } from "./visit.ts";
@@ -24,7 +24,7 @@ export class BucketRemote implements Remote<LiveBucket> {
   }
 
   inherit(): Promise<void> {
-    return named.inheritByName(this.visit.draft, () => this.findByName());
+    return named.inheritByName(this.visit.draft, this.visit.context, () => this.findByName());
   }
 
   async get(id: string): Promise<LiveBucket | undefined> {
@@ -78,7 +78,7 @@ export class BucketRemote implements Remote<LiveBucket> {
     await this.visit.holdCredentials();
 
     const differences = [...(await this.update(bucket)), ...named.nameDrift(draft, bucket)];
-    await syncMappings(draft, new Dbrps(session, bucket));
+    differences.push(...(await syncMappings(draft, new Dbrps(session, bucket))));
     if ((await this.visit.findOrg())?.id !== bucket.orgID) {
       const wanted = quote(this.visit.config.spec.orgName);
       differences.push(`It is not in its Config's organization ${wanted}, and cannot be moved.`);
@@ -100,9 +100,9 @@ export class BucketRemote implements Remote<LiveBucket> {
     const { draft, context } = this.visit;
     const { spec, status, metadata } = draft;
     const seconds = this.wantedSeconds();
-    const isEdited = seconds !== (status.secondsTtl ?? seconds);
+    const isLowered = isShorter(seconds, status.secondsTtl ?? seconds);
     const live = bucket.retentionRules?.[0] ?? FOR_EVER;
-    const retention = nextRule(live, seconds, isEdited || spec.enforceRetention === true);
+    const retention = nextRule(live, seconds, isLowered || spec.enforceRetention === true);
     const description = spec.description ?? (status.origin === "Adopted" ? bucket.description : "");
 
     if (retention !== live || description !== bucket.description) {
@@ -119,7 +119,7 @@ export class BucketRemote implements Remote<LiveBucket> {
     if (retention.everySeconds === seconds) return [];
     return [
       `InfluxDB keeps its data ${describeRetention(live.everySeconds)}, not ${describeRetention(seconds)}. ` +
-        "Shortening that destroys data, so edit spec.secondsTtl or set spec.enforceRetention: true.",
+        "Shortening that destroys data, so it takes a lower spec.secondsTtl, or spec.enforceRetention: true.",
     ];
   }
 

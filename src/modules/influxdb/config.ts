@@ -9,6 +9,7 @@ import { Config } from "./kinds.ts";
 import { IN_USE } from "./resources.ts";
 import type { ConfigSpec } from "./specs.ts";
 import type { ConfigStatus } from "./statuses.ts";
+import { originalOf } from "./supplier.ts";
 
 /** Reports whether a Config works. Its finalizer is added by the objects that come to need it. */
 export class ConfigBehaviour implements Behaviour<ConfigSpec, ConfigStatus, undefined> {
@@ -38,6 +39,7 @@ export class ConfigBehaviour implements Behaviour<ConfigSpec, ConfigStatus, unde
     status.reachable = true;
 
     const session = await this.connections.sessionOf(draft, context);
+    status.copyOf = await originalOf(draft, session.credential.token, status.copyOf, context);
     await session.authenticate().catch((error: unknown) => {
       if (hasReason(error, "Unauthorized", "Inactive")) status.tokenAccepted = false;
       throw error;

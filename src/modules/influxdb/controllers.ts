@@ -10,6 +10,7 @@ import { Signals } from "../../runtime/signals.ts";
 import { BucketRemote } from "./bucket.ts";
 import { ConfigBehaviour } from "./config.ts";
 import { Connections } from "./connections.ts";
+import { usersOf } from "./dependents.ts";
 import { Bucket, Organization, Token } from "./kinds.ts";
 import { OrganizationRemote } from "./organization.ts";
 import { FINALIZER, IN_USE } from "./resources.ts";
@@ -25,7 +26,6 @@ export function controllersFor(setup: Setup): ControllerFactory[] {
   const connections = new Connections(setup);
   const shared = { connections, policy, signals: new Signals() };
   const lists = new TokenLists();
-  const holders = [Organization, Bucket, Token].map((kind) => ({ kind, finalizer: FINALIZER }));
 
   return [
     controllerFor(() => new CustomReconciler(new ConfigBehaviour(connections, policy.driftMs))),
@@ -50,7 +50,7 @@ export function controllersFor(setup: Setup): ControllerFactory[] {
       },
       policy,
     ),
-    controllerFor(() => new SecretReleaser("influxdb-credentials", IN_USE, holders)),
+    controllerFor(() => new SecretReleaser("influxdb-credentials", IN_USE, usersOf)),
   ];
 }
 

@@ -15,13 +15,9 @@ export async function waitForDependents(
   { namespace, name }: Metadata,
   context: Context<unknown>,
 ): Promise<void> {
-  const parts = (await context.list(Config, namespace)).map(configPart);
-  for (const member of [Organization, Token, Bucket]) {
-    const all = await context.list(member, namespace);
-    const holders = all.filter(({ metadata }) => metadata.finalizers?.includes(FINALIZER));
-    parts.push(...holders.map((object) => memberPart(member.kind, object)));
-  }
-
+  const configs = (await context.list(Config, namespace)).map(configPart);
+  const members = await membersIn(namespace, context);
+  const parts = [...configs, ...members.map(({ part }) => part)];
   const subject = parts.find((part) => part.kind === kind && part.name === name);
   const dependents = subject ? dependentsOf(subject, parts) : [];
   if (dependents.length === 0) return;
@@ -31,17 +27,59 @@ export async function waitForDependents(
   throw waiting("InUse", `It is deleted after the objects that need it. Delete ${some}.`);
 }
 
-function configPart({ metadata, spec }: CustomObject): Part {
+/** The objects whose deletion needs a Secret of their own namespace. */
+export async function usersOf(
+  { namespace, name }: Metadata,
+  context: Context<unknown>,
+): Promise<Metadata[]> {
+  const readers = (await context.list(Config, namespace)).filter((config) =>
+    secretsOf(config).includes(name),
+  );
+  const names = readers.map(({ metadata }) => metadata.name);
+  const members = await membersIn(namespace, context);
+  return members
+    .filter(({ part }) => names.includes(part.configName ?? ""))
+    .map(({ metadata }) => metadata);
+}
+
+/** Those that may have something in InfluxDB. */
+async function membersIn(
+  namespace: string,
+  context: Context<unknown>,
+): Promise<{ part: Part; metadata: Metadata }[]> {
+  const lists = [Organization, Token, Bucket].map(async (kind) => {
+    const all = await context.list(kind, namespace);
+    const holders = all.filter(({ metadata }) => metadata.finalizers?.includes(FINALIZER));
+    return holders.map((object) => ({
+      part: memberPart(kind.kind, object),
+      metadata: object.metadata,
+    }));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** That of its token and that of its CA, where they are in its own namespace. */
+function secretsOf({ metadata, spec }: CustomObject): [token?: string, ca?: string] {
   const parsed = Config.spec.safeParse(spec).data;
   const secret = parsed && tokenSecretOf({ metadata, spec: parsed });
-  const secretName = secret?.namespace === metadata.namespace ? secret.name : undefined;
-  return { kind: Config.kind, name: metadata.name, secretName };
+  return [secret?.namespace === metadata.namespace ? secret.name : undefined, parsed?.caSecretName];
+}
+
+function configPart(config: CustomObject): Part {
+  const [own] = secretsOf(config);
+  return {
+    kind: Config.kind,
+    name: config.metadata.name,
+    secretName: own && (text(config.status.copyOf) ?? own),
+  };
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
 }
 
 /** An object that has not been taken over yet has its Secret's name only in its spec. */
 function memberPart(kind: string, { metadata, spec, status }: CustomObject): Part {
-  const text = (value: unknown): string | undefined =>
-    typeof value === "string" ? value : undefined;
   return {
     kind,
     name: metadata.name,

@@ -5,8 +5,9 @@ import { stalled } from "../../runtime/conditions.ts";
 import type { CustomObject } from "../../runtime/custom-kind.ts";
 import type { Draft } from "../../runtime/draft.ts";
 import type { Live, Survey } from "../../runtime/managed/remote.ts";
+import type { Context } from "../../runtime/reconciler.ts";
 import type { Org } from "./api/replies.ts";
-import { legacyOf } from "./phase.ts";
+import { forgetLegacy, legacyOf } from "./phase.ts";
 import type { OrganizationSpec } from "./specs.ts";
 import type { MemberStatus } from "./statuses.ts";
 
@@ -45,12 +46,25 @@ export function refuseIfTaken(noun: string, found: Org | undefined): void {
 }
 
 /** Takes over what influxdb-operator's status says that it made. It recorded no id. */
-export async function inheritByName({ status, metadata }: NamedDraft, find: Find): Promise<void> {
+export async function inheritByName(
+  draft: NamedDraft,
+  context: Context<unknown>,
+  find: Find,
+): Promise<void> {
+  const { status, metadata } = draft;
   const legacy = status.id || status.creation ? undefined : legacyOf(status);
   if (legacy === "begun") status.creation = "Requested";
-  const found = legacy === "made" ? await find() : undefined;
-  if (!found) return;
+  if (legacy !== "made") return;
 
+  // It had no spec.name. And it gets one look: whatever takes the name later is somebody else's.
+  const found = remoteNameOf(draft) === metadata.name ? await find() : undefined;
+  const holders = (await context.snapshot(draft.kind)).filter(
+    (object) => object.status.id === found?.id,
+  );
+  forgetLegacy(status);
+  if (!found || holders.some((holder) => !holder.status.inherited)) return;
+
+  status.inherited = true;
   // It also said "created" of whatever it found. What is older than the object cannot be its work.
   const headStartMs = Date.parse(metadata.creationTimestamp ?? "") - Date.parse(found.createdAt);
   status.origin = headStartMs > CLOCK_SKEW_MS ? "Adopted" : "Created";

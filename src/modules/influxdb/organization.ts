@@ -24,7 +24,7 @@ export class OrganizationRemote implements Remote<LiveOrg> {
   }
 
   inherit(): Promise<void> {
-    return named.inheritByName(this.visit.draft, () => this.findByName());
+    return named.inheritByName(this.visit.draft, this.visit.context, () => this.findByName());
   }
 
   async get(id: string): Promise<LiveOrg | undefined> {

@@ -13,6 +13,10 @@ export function legacyOf({ conditions = [] }: MemberStatus): "begun" | "made" | 
   return has("created") && !has("deleted") ? "made" : "begun";
 }
 
+export function forgetLegacy(status: MemberStatus): void {
+  status.conditions = status.conditions?.filter((condition) => !isOldOperators(condition));
+}
+
 /** Restates the Ready condition in influxdb-operator's fields. */
 export function derivePhase(kind: string, status: MemberStatus, metadata: Metadata): void {
   const { conditions = [] } = status;

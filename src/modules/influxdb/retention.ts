@@ -14,14 +14,18 @@ export function ruleFor(everySeconds: number): RetentionRule {
 
 /** The rule that a bucket is to have. It is shorter than the live one only if that was asked for. */
 export function nextRule(live: RetentionRule, seconds: number, mayShorten: boolean): RetentionRule {
-  const isShorter = spanOf(seconds) < spanOf(live.everySeconds);
-  if (seconds === live.everySeconds || (isShorter && !mayShorten)) return live;
+  if (seconds === live.everySeconds || (isShorter(seconds, live.everySeconds) && !mayShorten))
+    return live;
 
   // An update does not adjust the shard duration, and is refused if that exceeds the retention.
   const shard = live.shardGroupDurationSeconds;
   const wasChosen = shard >= HOUR && shard !== ruleFor(live.everySeconds).shardGroupDurationSeconds;
   const isKept = wasChosen && shard <= spanOf(seconds);
   return isKept ? { everySeconds: seconds, shardGroupDurationSeconds: shard } : ruleFor(seconds);
+}
+
+export function isShorter(seconds: number, than: number): boolean {
+  return spanOf(seconds) < spanOf(than);
 }
 
 export function describeRetention(seconds: number): string {

@@ -8,6 +8,10 @@ export const ConfigStatus = CommonStatus.extend({
   reachable: z.boolean().optional().describe("Whether InfluxDB 2 answers at the address."),
   version: z.string().optional().describe("The server's version."),
   tokenAccepted: z.boolean().optional().describe("Absent while the token cannot be tried."),
+  copyOf: z
+    .string()
+    .optional()
+    .describe("The Secret of the Token whose value the Config's own Secret has."),
 });
 export type ConfigStatus = z.infer<typeof ConfigStatus>;
 
@@ -17,6 +21,7 @@ export const MemberStatus = ManagedStatus.extend({
   message: z.string().optional().describe("The same, in words."),
   id: z.string().optional().describe("Its id in InfluxDB."),
   orgId: z.string().optional().describe("The id of its organization."),
+  inherited: z.boolean().optional().describe("It was taken over by name from influxdb-operator."),
 });
 export type MemberStatus = z.infer<typeof MemberStatus>;
 
@@ -44,6 +49,7 @@ export const TokenStatus = MemberStatus.extend({
   minting: Minting.optional().describe(
     "Set from just before a successor is asked for until it is stored.",
   ),
+  losses: z.int().optional().describe("How often in a row the Secret has soon lost a new token."),
   lastHandledRotateAt: z
     .string()
     .optional()
@@ -51,6 +57,8 @@ export const TokenStatus = MemberStatus.extend({
   inheritedPermissions: z
     .string()
     .optional()
-    .describe("A digest of the spec at take-over. While it matches, the token is left as it is."),
+    .describe(
+      "A digest of the spec at take-over or adoption. While it matches, the token is left as it is.",
+    ),
 });
 export type TokenStatus = z.infer<typeof TokenStatus>;

@@ -33,6 +33,8 @@ export interface Blueprint<Spec extends RunnableSpec, Status extends RunnableSta
   readonly finalizer: string;
   /** The label, on Jobs and their pods, whose value is the object's name. */
   readonly label: string;
+  /** What decides the name of the Secret for outputs. */
+  readonly outputsField: string;
   optionsOf(name: string, spec: Spec): Options;
   recipeOf(subject: Subject<Spec, Status>, engine: Engine): Promise<Recipe>;
   /** `isCurrent` says whether the outputs are those of the spec as it is now. */

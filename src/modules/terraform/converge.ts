@@ -19,7 +19,9 @@ export class Convergence<Spec extends RunnableSpec, Status extends RunnableStatu
   private readonly outputs: OwnedSecret;
 
   constructor(private readonly visit: Visit<Spec, Status>) {
-    this.outputs = new OwnedSecret(visit.draft, visit.options.outputsSecret, visit.context);
+    this.outputs = new OwnedSecret(visit.draft, visit.options.outputsSecret, visit.context, {
+      field: visit.blueprint.outputsField,
+    });
   }
 
   async run(): Promise<Explanation> {

@@ -33,7 +33,7 @@ const State = z.object({
   bytes: z.int().optional().describe("Before compression."),
 });
 
-export const RunnableStatus = ManagedStatus.omit({ creation: true }).extend({
+export const RunnableStatus = ManagedStatus.omit({ creation: true, adopted: true }).extend({
   phase: z
     .string()
     .optional()

@@ -15,6 +15,7 @@ export const MODULE_BLUEPRINT: Blueprint<ModuleSpec, RunnableStatus> = {
   kind: TerraformModule,
   finalizer: "chandler.dev/terraform",
   label: "chandler.dev/terraformmodule",
+  outputsField: "spec.outputs.secretName",
 
   optionsOf: (name, { state, outputs, approval, drift, runner }) => ({
     stateSecret: state?.secretName || stateName(name, "-tfstate"),

@@ -79,7 +79,7 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
   /** What the spec asks to adopt, unless that has been done. */
   private get toAdopt(): string | undefined {
     const { spec, status } = this.parts.draft;
-    const isDone = this.parts.managed.isDisposable && status.origin === "Adopted";
+    const isDone = this.parts.managed.isDisposable && status.adopted === spec.adopt;
     return isDone || spec.adopt === this.id ? undefined : spec.adopt;
   }
 
@@ -213,6 +213,7 @@ export class Lifecycle<Spec extends ManagedSpec, Status extends ManagedStatus, L
 
     managed.setId(draft.status, id);
     draft.status.origin = "Adopted";
+    draft.status.adopted = id;
     draft.status.creation = undefined;
     draft.setReadiness(waiting("Adopting", `Adopting the ${managed.noun} ${id}.`));
     await claims.claim(id, draft.metadata, () => draft.saveStatus());

@@ -22,6 +22,7 @@ export type ManagedSpec = z.infer<typeof ManagedSpec>;
 
 export const ManagedStatus = CommonStatus.extend({
   origin: z.enum(["Created", "Adopted"]).optional().describe("How this object came by its thing."),
+  adopted: z.string().optional().describe("The value of spec.adopt that was acted on."),
   creation: z
     .enum(["Requested", "Refused"])
     .optional()

@@ -4,6 +4,12 @@ import { pathTo, type Session } from "./session.ts";
 
 const Minted = Authorization.refine(({ token }) => token !== "" && token !== "redacted");
 
+export interface Listing {
+  readonly tokens: readonly Authorization[];
+  /** Why its being empty proves nothing, if it does not. */
+  readonly doubt?: Error;
+}
+
 export class Authorizations {
   constructor(private readonly session: Session) {}
 
@@ -13,8 +19,8 @@ export class Authorizations {
     return this.session.find({ what: "read the token", path, reply: Authorization });
   }
 
-  /** Throws unless the list is sure to have every token that this session could have made. */
-  async allIn(orgID: string): Promise<Authorization[]> {
+  /** Throws if the list is sure to lack tokens that this session could have made. */
+  async allIn(orgID: string): Promise<Listing> {
     const what = "list the organization's tokens";
     const reply = listUnder("authorizations", Authorization);
     const list = (query: Record<string, string>): Promise<Authorization[]> =>
@@ -23,13 +29,21 @@ export class Authorizations {
     // The server hides a token unless both it and its user may be read.
     const me = await this.session.me(what);
     const tokens = await list({ orgID });
-    if (tokens.length > 0) return tokens;
+    if (tokens.length > 0) return { tokens };
 
-    // So the session's own token is hidden too, or else it is in another organization.
+    // So the session's own token is hidden too, or else it is one of its user's in another
+    // organization. The server does not say which.
     const mine = await list({ userID: me.id });
-    if (mine.some(({ permissions }) => permissions.some(readsEveryToken))) return [];
-    const permission = `read:orgs/${orgID}/authorizations`;
-    throw missingPermission(what, this.session.credential.holder, permission);
+    const hidden = missingPermission(
+      what,
+      this.session.credential.holder,
+      `read:orgs/${orgID}/authorizations`,
+    );
+    if (!mine.some((token) => reachesAll("read", token))) throw hidden;
+    const mayBeBlind = mine.some(
+      (token) => reachesAll("write", token) && !reachesAll("read", token),
+    );
+    return { tokens, doubt: mayBeBlind ? hidden : undefined };
   }
 
   /** It never conflicts: a second request makes a second token. */
@@ -55,6 +69,9 @@ export class Authorizations {
   }
 }
 
-function readsEveryToken({ action, resource: { type, id, orgID } }: Permission): boolean {
-  return action === "read" && /^(authorizations|instance)$/.test(type) && !id && !orgID;
+function reachesAll(wanted: string, { permissions }: Authorization): boolean {
+  return permissions.some(
+    ({ action, resource: { type, id, orgID } }) =>
+      action === wanted && /^(authorizations|instance)$/.test(type) && !id && !orgID,
+  );
 }

@@ -34,10 +34,11 @@ export class Keyring {
 
   /** The tokens for an object of this name that the status does not name, oldest first. */
   async unrecorded(orgId: string, since: number): Promise<Authorization[]> {
-    const { id, previous = [] } = this.visit.draft.status;
+    const { id, previous = [], creation, minting } = this.visit.draft.status;
     const recorded = [id, ...previous.map((token) => token.id)];
     const list = this.lists.of(this.visit.session, orgId);
-    const ids = await list.ids(since, (description) => this.isNamesake(description));
+    const isInDoubt = creation === "Requested" || minting !== undefined;
+    const ids = await list.ids(since, (description) => this.isNamesake(description), isInDoubt);
     const found = await Promise.all(
       ids.filter((id) => !recorded.includes(id)).map((id) => this.api.get(id)),
     );

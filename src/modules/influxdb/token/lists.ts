@@ -10,7 +10,7 @@ export interface Listed {
 
 /** An organization's tokens. The server cannot search them, so one list serves many objects. */
 export class TokenList {
-  private readonly read: SharedRead<Listed[]>;
+  private readonly read: SharedRead<{ listed: Listed[]; doubt: Error | undefined }>;
   /** Made since the last list began. */
   private minted: Listed[] = [];
 
@@ -21,15 +21,21 @@ export class TokenList {
   ) {
     this.read = new SharedRead(async () => {
       const known = this.minted.length;
-      const all = await authorizations.allIn(orgId);
+      const { tokens, doubt } = await authorizations.allIn(orgId);
       this.minted = this.minted.slice(known);
-      return all.map(({ id, description }) => ({ id, description }));
+      return { listed: tokens.map(({ id, description }) => ({ id, description })), doubt };
     });
   }
 
   /** The ids that pass a test. Some may have been revoked since. */
-  async ids(since: number, test: (description: string) => boolean): Promise<string[]> {
-    const all = [...(await this.read.since(since)), ...this.minted];
+  async ids(
+    since: number,
+    test: (description: string) => boolean,
+    mustBeWhole: boolean,
+  ): Promise<string[]> {
+    const { listed, doubt } = await this.read.since(since);
+    if (doubt && mustBeWhole) throw doubt;
+    const all = [...listed, ...this.minted];
     return [...new Set(all.filter(({ description }) => test(description)).map(({ id }) => id))];
   }
 

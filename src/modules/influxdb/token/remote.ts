@@ -3,6 +3,7 @@ import { stalled } from "../../../runtime/conditions.ts";
 import type { Live, Refusal, Remote, Survey } from "../../../runtime/managed/remote.ts";
 import { asRefusal } from "../../../runtime/managed/remote-error.ts";
 import type { Authorization } from "../api/replies.ts";
+import { tokenSecretOf } from "../connections.ts";
 import { waitForDependents } from "../dependents.ts";
 import { legacyOf } from "../phase.ts";
 import { creatorUidIn } from "./descriptions.ts";
@@ -18,6 +19,8 @@ export class TokenRemote implements Remote<LiveToken> {
   readonly usesOperatorCredentials = false;
   private readonly keyring: Keyring;
   private readonly secret: TokenSecret;
+  /** The session signs in with the object's own token, and that has been revoked. */
+  private isLockedOut = false;
 
   constructor(
     private readonly visit: TokenVisit,
@@ -57,6 +60,7 @@ export class TokenRemote implements Remote<LiveToken> {
   }
 
   async get(id: string): Promise<LiveToken | undefined> {
+    if (this.isLockedOut) return undefined;
     const token = await this.keyring.api.get(id);
     if (token && id !== this.visit.draft.status.id) await this.checkAdoption(token);
     return token && asLive(token);
@@ -78,6 +82,7 @@ export class TokenRemote implements Remote<LiveToken> {
     // Nothing is minted that could not then be stored.
     await this.secret.read();
     const order = await orderFor(this.visit);
+    await this.secret.rehearse();
 
     if (status.id) {
       await this.keyring.revokePrevious("The token that replaced it has vanished.");
@@ -112,13 +117,23 @@ export class TokenRemote implements Remote<LiveToken> {
     const { id, minting } = draft.status;
     const why = "Its object is being deleted.";
     await waitForDependents(draft.kind, draft.metadata, context);
+    const { session } = this.visit;
+    this.isLockedOut = this.signsInWithItself && !(await session.knows(session.credential.token));
+    if (this.isLockedOut) return;
     if (minting) await this.keyring.revokeStrays();
     await this.keyring.revokePrevious(why);
     if (id && !(await this.keyring.api.get(id))) await this.keyring.api.revoke(id);
   }
 
-  delete({ id }: LiveToken): Promise<void> {
-    return this.keyring.api.revoke(id);
+  async delete({ id }: LiveToken): Promise<void> {
+    await this.keyring.api.revoke(id);
+    this.isLockedOut = this.signsInWithItself;
+  }
+
+  private get signsInWithItself(): boolean {
+    const { config, draft } = this.visit;
+    const { namespace, name } = tokenSecretOf(config);
+    return namespace === draft.metadata.namespace && name === draft.status.secretName;
   }
 
   /** Adopting one that is not in the Secret would rotate it, and so cut off whoever has it. */
@@ -126,8 +141,11 @@ export class TokenRemote implements Remote<LiveToken> {
     await this.visit.refuseAdoptionOutside(token.orgID, token.id);
     if (this.keyring.isNamesake(token.description)) return;
     const stored = await this.secret.read();
-    if (stored && (stored.id ?? token.id) === token.id && (await this.keyring.works(stored)))
-      return;
+    // A server that still shows the string can confirm it. Otherwise this is the user's word.
+    const isIt =
+      (stored?.id ?? token.id) === token.id &&
+      [stored?.token, "", "redacted"].includes(token.token);
+    if (stored && isIt && (await this.keyring.works(stored))) return;
 
     const { name } = this.visit.draft.metadata;
     const cure =

@@ -25,6 +25,8 @@ export class Rotation {
 
   async run(recorded: Authorization): Promise<void> {
     const { draft, session } = this.visit;
+    // First, so that no trouble with the Secret keeps an old token alive.
+    await this.keyring.revokeExpired();
     const stored = await this.secret.read();
     const current = await this.catchUp(recorded, stored);
     await this.keyring.revokeExpired();
@@ -39,7 +41,7 @@ export class Rotation {
       throw stalled("Deactivated", `${cause} Activate it there, or replace it: ${rotate}`);
     }
     const reason = await (held ? this.reasonToRotate(current) : this.reasonOfLoss());
-    if (reason) await this.rotate(reason);
+    if (reason) await this.rotate(reason, current);
   }
 
   /** A value of the annotation that has not been acted on. */
@@ -59,12 +61,16 @@ export class Rotation {
     const isNews = id !== recorded.id && !status.previous?.some((token) => token.id === id);
     const successor = id && isNews ? await this.keyring.api.get(id) : undefined;
     if (successor && this.keyring.isOwn(successor)) {
-      this.promote(successor);
+      await this.promote(successor);
       return successor;
     }
 
     status.orgId = recorded.orgID;
-    if (status.origin === "Adopted") status.issuedAt ??= recorded.createdAt;
+    if (status.origin === "Adopted" && !status.issuedAt) {
+      status.issuedAt = recorded.createdAt;
+      // The id may be a mistake, and a rotation would revoke that token.
+      status.inheritedPermissions = fingerprintOf(this.visit);
+    }
     if (id === recorded.id) status.issuedAt ??= new Date().toISOString();
     return recorded;
   }
@@ -82,12 +88,16 @@ export class Rotation {
         "The Secret has gone with its namespace, as this will.",
       );
     }
-    const { issuedAt, previous = [] } = draft.status;
+    const { issuedAt, losses = 0 } = draft.status;
     if (!issuedAt) return "It was never stored.";
     const reason = `The Secret ${this.secret.name} has lost it.`;
-    const delayMs = backoffMs(LOSS_BACKOFF, previous.length + 1);
-    const remainingMs = Math.min(delayMs, Date.parse(issuedAt) + delayMs - Date.now());
-    if (remainingMs <= 0 || this.request) return reason;
+    const ageMs = Math.max(0, Date.now() - Date.parse(issuedAt));
+    const count = ageMs > 2 * LOSS_BACKOFF.maxMs ? 1 : losses + 1;
+    const remainingMs = backoffMs(LOSS_BACKOFF, count) - ageMs;
+    if (remainingMs <= 0 || this.request) {
+      draft.status.losses = count;
+      return reason;
+    }
     const cure = "If another tool keeps changing that Secret, stop it.";
     throw waiting("Rotating", `The token will be replaced shortly. ${reason} ${cure}`, remainingMs);
   }
@@ -124,10 +134,16 @@ export class Rotation {
     return remainingMs;
   }
 
-  private async rotate(reason: string): Promise<void> {
+  private async rotate(reason: string, current: Authorization): Promise<void> {
     const { draft, context, session } = this.visit;
     const { status } = draft;
-    const order = await orderFor(this.visit);
+    // A token that has leaked must be replaceable while something that it names is missing.
+    const order = await orderFor(this.visit).catch((error: unknown) => {
+      if (this.request && error instanceof NotReady && error.reason === "MissingResource")
+        return current;
+      throw error;
+    });
+    await this.secret.rehearse();
     status.minting = { orgId: order.orgID, request: this.request };
     await draft.saveStatus();
 
@@ -141,12 +157,13 @@ export class Rotation {
     const message = `Replaced the token ${status.id} with ${successor.id}. ${reason}`;
     context.log.info({ id: successor.id, reason }, "Rotated the token");
     context.event({ type: "Normal", reason: "Rotated", message });
-    this.promote(successor);
+    await this.promote(successor);
     await this.keyring.revokeExpired();
     this.remainingMs();
   }
 
-  private promote({ id, orgID }: Authorization): void {
+  /** On record before the old token can be revoked, or its absence would look like a loss. */
+  private async promote({ id, orgID }: Authorization): Promise<void> {
     const { draft, context } = this.visit;
     const { status } = draft;
     const now = new Date().toISOString();
@@ -164,5 +181,6 @@ export class Rotation {
     status.inheritedPermissions = undefined;
     draft.flag("Drifted", undefined);
     context.memory.clear("rotate");
+    await draft.saveStatus();
   }
 }

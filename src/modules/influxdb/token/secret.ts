@@ -54,6 +54,11 @@ export class TokenSecret {
     this.draft.status.secretName = this.name;
   }
 
+  /** Throws if a quota or a policy would refuse the Secret. */
+  rehearse(): Promise<void> {
+    return this.named(this.name).rehearse();
+  }
+
   /** A token that is kept would be of no use without it. */
   retain(): Promise<void> {
     const { status, metadata } = this.draft;

@@ -15,6 +15,7 @@ export const SIMPLE_BLUEPRINT: Blueprint<SimpleSpec, SimpleStatus> = {
   kind: SimpleResource,
   finalizer: "infra.opr8r/simple-finalizer",
   label: "infra.opr8r/simpleresource",
+  outputsField: "metadata.name",
 
   optionsOf: (name) => ({
     stateSecret: stateName(name, "-simple-tfstate"),
