@@ -5,10 +5,10 @@ INSTALLED := node_modules/.package-lock.json
 script = node scripts/build.mjs $(1).ts .build/$(1).mjs && node .build/$(1).mjs
 
 .DEFAULT_GOAL := help
-.PHONY: help demo dev run build test lint fmt generate verify bench clean
+.PHONY: help demo dev run build test test-node lint fmt generate verify bench clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: build ## Show Chandler at work on a throwaway local cluster
 	@exec node dist/chandler.js demo
@@ -24,6 +24,9 @@ build: $(INSTALLED) ## Bundle dist/chandler.js
 
 test: build ## Run every test (or those named in ARGS)
 	$(BIN)/vitest run $(ARGS)
+
+test-node: build ## Build the image, and run it on a real kubelet (root only)
+	@test/node/run "$$($(call script,scripts/toolchain-bin))" $(ARGS)
 
 lint: $(INSTALLED) ## Check format, lint rules, types and layers
 	$(BIN)/biome check --error-on-warnings

@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
+    exclude: ["test/node/**"],
     globalSetup: "test/support/global-setup.ts",
     // Most files start a control plane of their own.
     maxWorkers: 2,

@@ -9,7 +9,7 @@ export interface Figure<Run> {
 export function printFigures<Run>(figures: readonly Figure<Run>[], runs: readonly Run[]): boolean {
   console.log(`| | Median of ${runs.length} | Range | Target |\n|---|---|---|---|`);
   const verdicts = figures.map(({ name, atMost, of }) => {
-    const values = runs.map(of).sort((a, b) => a - b);
+    const values = runs.map(of);
     const middle = median(values);
     const isMet = atMost === undefined || middle <= atMost;
     const target = atMost === undefined ? "" : `≤ ${atMost}${isMet ? "" : ", MISSED"}`;
@@ -20,7 +20,8 @@ export function printFigures<Run>(figures: readonly Figure<Run>[], runs: readonl
   return verdicts.every(Boolean);
 }
 
-function median(sorted: readonly number[]): number {
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
   const middle = sorted.slice((sorted.length - 1) >> 1, (sorted.length >> 1) + 1);
   return middle.reduce((sum, value) => sum + value, 0) / middle.length;
 }

@@ -7,11 +7,7 @@ import type { Toolchain } from "../src/dev/toolchain.ts";
 import { waitUntil } from "../src/dev/wait.ts";
 import { modulesNamed } from "../src/operator/modules.ts";
 import type { Figure } from "./figures.ts";
-
-const PASSES = /^controller_runtime_reconcile_total.* (\S+)$/gm;
-const BUSY = /^(?:workqueue_depth|controller_runtime_active_workers).* (\S+)$/gm;
-const WRITES = /^rest_client_requests_total.*method="(?!GET).* (\S+)$/gm;
-const REQUESTS = /^chandler_remote_requests_total.* (\S+)$/gm;
+import { BUSY, PASSES, REQUESTS, total, WRITES } from "./metrics.ts";
 
 export interface Load {
   readonly size: number;
@@ -50,21 +46,17 @@ export async function measureLoad(place: Place, { object, flags, made }: Subject
 
   const startedAt = performance.now();
   let operator = start(...flags);
-  const total = async (series: RegExp): Promise<number> => {
-    const metrics = await (await fetch(`${await operator.url()}/metrics`)).text();
-    return [...metrics.matchAll(series)].reduce((sum, [, value]) => sum + Number(value), 0);
-  };
   try {
     await waitUntil(
       "everything is made",
-      async () => (await total(PASSES)) >= size && (await total(BUSY)) === 0,
+      async () => (await total(operator, PASSES)) >= size && (await total(operator, BUSY)) === 0,
     );
     const seconds = (performance.now() - startedAt) / 1000;
     const status = await readFile(`/proc/${operator.pid}/status`, "utf8");
     const converged = {
       seconds,
-      requests: await total(REQUESTS),
-      writes: await total(WRITES),
+      requests: await total(operator, REQUESTS),
+      writes: await total(operator, WRITES),
       peakMiB: Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024,
     };
     const reasons = await kubectl(["get", object.kind, "-ojsonpath={..reason}"]);
@@ -72,8 +64,11 @@ export async function measureLoad(place: Place, { object, flags, made }: Subject
 
     await operator.stop();
     operator = start(...flags, "--drift-seconds=2");
-    await waitUntil("each has been checked twice", async () => (await total(PASSES)) >= 3 * size);
-    return { size, ...converged, made: await made(), writesAtRest: await total(WRITES) };
+    await waitUntil(
+      "each has been checked twice",
+      async () => (await total(operator, PASSES)) >= 3 * size,
+    );
+    return { size, ...converged, made: await made(), writesAtRest: await total(operator, WRITES) };
   } finally {
     await operator.stop();
   }

@@ -1,14 +1,16 @@
-// Usage: run [compose] [addons] [buckets] [--runs N] [--service-account] [--driver="--targets 10000"]
+// Usage: run [compose] [addons] [buckets] [terraform] [--runs N] [--service-account] [--driver="--targets 10000"]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { describeInflux, findInfluxd } from "../src/dev/influxdb/local.ts";
+import { ensureTofu } from "../src/dev/tofu.ts";
 import { ensureToolchain } from "../src/dev/toolchain.ts";
 import { addonLoad } from "./addons.ts";
 import { bucketLoad } from "./buckets.ts";
 import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
 import { type Figure, printFigures } from "./figures.ts";
 import { growthFigures, measureGrowth } from "./growth.ts";
+import { measureTerraform, TERRAFORM_FIGURES } from "./terraform.ts";
 
 const { values, positionals } = parseArgs({
   options: {
@@ -19,7 +21,7 @@ const { values, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-const chosen = z.array(z.enum(["compose", "addons", "buckets"])).parse(positionals);
+const chosen = z.array(z.enum(["compose", "addons", "buckets", "terraform"])).parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
 async function report<Run>(
@@ -57,3 +59,6 @@ await report("buckets", 3, growthFigures("bucket"), async () => {
   console.error(`InfluxDB is ${describeInflux(influxd)}.`);
   return measureGrowth(toolchain, "influxdb", (place) => bucketLoad(place, influxd));
 });
+await report("terraform", 3, TERRAFORM_FIGURES, async () =>
+  measureTerraform(toolchain, await ensureTofu(process.env, console.error)),
+);

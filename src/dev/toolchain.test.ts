@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
 import { listen } from "../../test/support/server.ts";
 import { downloadProgram } from "./download.ts";
+import pinned from "./toolchain.json" with { type: "json" };
 import { ensureToolchain } from "./toolchain.ts";
 
 const prints = (text) => `#!/bin/sh\necho "${text}"\n`;
@@ -51,4 +52,12 @@ test("a download follows redirects, and is saved only if it has the pinned hash"
   expect(existsSync(destination)).toBe(false);
   await download(createHash("sha256").update("program").digest("hex"));
   expect(readFileSync(destination, "utf8")).toBe("program");
+});
+
+test("the image has the versions that the tests run", () => {
+  const installed = readFileSync("Dockerfile", "utf8").match(
+    /\b(opentofu|terraform-provider-\w+)=\S+/g,
+  );
+  const pins = Object.entries(pinned.packages.tofu).map((pin) => pin.join("="));
+  expect(installed.filter((spec) => pins.includes(spec))).toHaveLength(2);
 });

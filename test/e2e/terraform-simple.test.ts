@@ -197,3 +197,12 @@ test.runIf(upstream)("opr8r's sample applies unchanged", async () => {
   );
   await cluster.kubectl(["delete", "-f", "-", "--timeout=60s"], sample);
 });
+
+test("the example becomes ready", async () => {
+  const it = await started();
+  await it.ns.kubectl(["apply", "-f", "examples/terraform"]);
+  await expect.poll(async () => (await it.ns.data("shop-db-outputs")).password).toHaveLength(24);
+  await expect
+    .poll(async () => (await it.ns.data("session-simple-outputs")).random_value)
+    .toMatch(/^\w{32}$/);
+});

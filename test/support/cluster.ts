@@ -43,7 +43,7 @@ export function useClusterWithCrds(options = {}) {
   return cluster;
 }
 
-class TestCluster {
+export class TestCluster {
   async start(options) {
     this.plane = await ControlPlane.start(inject("toolchain"), options);
     this.kubectl = this.plane.kubectl;

@@ -1,0 +1,36 @@
+ARG NODE_IMAGE=node:24-bookworm-slim
+ARG MAMBA_IMAGE=mambaorg/micromamba:2
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
+COPY scripts/build.mjs scripts/
+COPY src src
+RUN node scripts/build.mjs
+
+# The same static builds that the tests run; see src/dev/toolchain.json.
+FROM ${MAMBA_IMAGE} AS tofu
+USER root
+RUN micromamba create --yes --prefix /tofu --override-channels --channel conda-forge \
+      opentofu=1.11.5 terraform-provider-random=3.9.0 \
+    && mv /tofu/plugins/registry.terraform.io /tofu/plugins/registry.opentofu.org
+
+FROM ${NODE_IMAGE}
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
+    && rm -rf /var/lib/apt/lists/* \
+    && groupadd --gid 65532 chandler \
+    && useradd --uid 65532 --gid 65532 --home-dir /tmp --no-create-home chandler
+COPY --from=tofu /tofu/bin/tofu /usr/local/bin/
+COPY --from=tofu /tofu/plugins /opt/chandler/plugins
+COPY --from=build /src/dist /opt/chandler/dist
+RUN echo '{"type": "module"}' > /opt/chandler/package.json \
+    && ln -s /opt/chandler/dist/chandler.js /usr/local/bin/chandler \
+    && ln -s /opt/chandler/dist/clever-kubernetes-operator.js /usr/local/bin/clever-kubernetes-operator
+
+# SimpleResource takes its provider from here, and so needs no network.
+ENV CHANDLER_TERRAFORM_PLUGINS=/opt/chandler/plugins
+USER 65532:65532
+ENTRYPOINT ["chandler"]
+CMD ["run"]
