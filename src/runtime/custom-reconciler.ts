@@ -17,6 +17,8 @@ export interface Behaviour<Spec, Status extends CommonStatus, Memory> {
   /** Returns the Ready condition's words. */
   apply(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<Explanation>;
   cleanUp(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<void>;
+  /** For work that had begun, and cannot simply be dropped. */
+  whileSuspended?(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<void>;
 }
 
 const SUSPENDED: Explanation = {
@@ -53,7 +55,7 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
 
     const draft = new Draft(this.kind, object, context);
     try {
-      if (draft.spec.suspend) return await this.suspend(draft);
+      if (draft.spec.suspend) return await this.suspend(draft, context);
       draft.flag("Suspended", undefined);
       if (deletionTimestamp) return await this.finalize(draft, context);
       return await this.conclude(draft, await this.behaviour.apply(draft, context));
@@ -67,13 +69,14 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
     }
   }
 
-  private async suspend(draft: Draft<Spec, Status>): Promise<Outcome> {
+  private async suspend(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<Outcome> {
+    await this.behaviour.whileSuspended?.(draft, context);
     const ready = draft.status.conditions?.find(({ type }) => type === "Ready");
     const { reason, message } = SUSPENDED;
     draft.setReadiness(ready?.status === "True" ? ready : waiting(reason, message));
     draft.flag("Suspended", SUSPENDED, "Normal");
     await draft.saveStatus();
-    return {};
+    return Number.isFinite(draft.dueInMs) ? { requeueAfterMs: draft.dueInMs } : {};
   }
 
   private async finalize(draft: Draft<Spec, Status>, context: Context<Memory>): Promise<Outcome> {

@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { kubectlFor } from "../../src/dev/kubectl.ts";
 import { Process } from "../../src/dev/process.ts";
 import { executable } from "../support/cli.ts";
+import { processes } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 
 const toolchain = inject("toolchain");
@@ -22,18 +22,9 @@ function start(command) {
   };
 }
 
-function processes() {
-  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat="], { encoding: "utf8" });
-  const rows = table
-    .trim()
-    .split("\n")
-    .map((row) => row.trim().split(/\s+/));
-  return rows.filter(([, , state]) => !state.startsWith("Z"));
-}
-
 async function expectNothingLeft({ dev, leftovers }, signal) {
   const children = processes()
-    .filter(([, parent]) => Number(parent) === dev.pid)
+    .filter(([, parent]) => parent === dev.pid)
     .map(([pid]) => pid);
   expect(children.length).toBeGreaterThanOrEqual(2);
   dev.signal(signal);

@@ -114,6 +114,20 @@ output "seen" { value = terraform_data.seen.output }`;
     });
   });
 
+  test("failures of an approved plan add up, so that the back-off grows", async () => {
+    const it = await started();
+    const db = it.module();
+    const text = `resource "local_file" "f" {\n  filename = "${it.folder}/open/file"\n  content = ""\n}`;
+    await db.create(inline(text, { approval: "Manual" }));
+    it.open();
+    await db.annotate("approve", (await db.plan()).id);
+    await db.expectReason("ApplyFailed");
+    await db.rerun();
+    await expect
+      .poll(async () => (await it.ledger()).run)
+      .toMatchObject({ outcome: "Held", failures: 1 });
+  });
+
   test("losing the key voids a pending approval, and starts no run", async () => {
     const it = await started();
     const db = it.module();
@@ -160,6 +174,13 @@ describe("drift", () => {
     rmSync(join(it.folder, "file"));
     await db.rerun();
     await db.expectReason("DriftFound", "chandler approve", "Drifted");
+
+    await db.edit({ drift: { policy: "Ignore" } });
+    await expect.poll(async () => (await db.status()).run.result).toBe("Clean");
+    expect([await db.condition("Drifted"), (await db.status()).plan]).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 });
 

@@ -151,6 +151,18 @@ describe("a failure shows its cause and no secret", () => {
     expect(stdout).not.toContain("\u001b");
   });
 
+  test("nor the value that a Secret had before", async () => {
+    const it = await started();
+    await it.ns.create("vars", { a: SECRET });
+    const text = 'variable "a" {}\nresource "terraform_data" "t" { triggers_replace = var.a }';
+    const db = await it.ready(inline(text, { varsFrom: [{ secretRef: { name: "vars" } }] }));
+    await it.ns.set("vars", { a: "its successor" });
+    await db.plan();
+    expect((await it.chandler(["plan", "tfm/db"])).stdout).toContain(
+      '"(sensitive)" -> "(sensitive)"',
+    );
+  });
+
   test("a missing program is named", async () => {
     const it = await started({ PATH: scratch() });
     await it.module().create(inline(THING, { runner: { engine: "terraform" } }));

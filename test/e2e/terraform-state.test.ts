@@ -78,7 +78,9 @@ describe("deleting", () => {
 
     await db.create(spec);
     await db.expectReason("PossibleCopy", "spec.adopt: db-tfstate");
-    await db.edit({ adopt: "db-tfstate" });
+    await db.edit({ adopt: "db-tfstate", state: { backend: "Module" } });
+    await db.expectReason("InvalidBackend", "backend: Secret");
+    await db.edit({ state: null });
     await db.expectReason("Available");
     expect(await db.status()).toMatchObject({ origin: "Adopted", state: { resources: 1 } });
     await expect(db.edit({ state: { secretName: "other" } })).rejects.toThrow("cannot change");
@@ -160,6 +162,9 @@ describe("state", () => {
     expect(await db.status()).toMatchObject({ origin: "Adopted", run: { result: "Clean" } });
 
     expect((await push(JSON.stringify({ ...state, serial: 0 }))).stderr).toContain("is newer");
+    expect((await push(JSON.stringify({ ...state, resources: [] }))).stderr).toContain(
+      "other content",
+    );
     const foreign = JSON.stringify({ ...state, lineage: "other" });
     expect((await push(foreign)).stderr).toContain("another lineage");
     expect((await push(foreign, "--force")).code).toBe(0);
@@ -207,6 +212,12 @@ describe("state", () => {
       "module's own backend",
     );
 
+    const { state: whole } = kept;
+    kept.state = undefined;
+    await db.rerun();
+    await db.expectReason("StateLost", "no longer has the state");
+    kept.state = whole;
+
     kept.isRefusing = true;
     await db.edit(inline(backend + it.gated() + THING));
     await db.expectReason("OutcomeUnknown", "did not take the state");
@@ -220,6 +231,40 @@ describe("state", () => {
       [],
       ["create slow", "destroy slow"],
     ]);
+  });
+
+  test("an encrypted one is guarded, restored and destroyed like any other", async () => {
+    const it = await started();
+    const encryption = `terraform {
+  encryption {
+    key_provider "pbkdf2" "key" { passphrase = "sixteen characters" }
+    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+    state { method = method.aes_gcm.method }
+  }
+}`;
+    const db = await it.ready(inline(encryption + it.gated()));
+    const saved = JSON.stringify(await it.pull());
+    await it.ns.delete("db-tfstate");
+    await cluster.call("PATCH", `${it.ns.path}/secrets/db-tfstate`, {
+      metadata: { finalizers: null },
+    });
+    await db.expectReason("StateLost", "encrypted");
+    await it.chandler(["state", "push", "tfm/db", "-"], saved);
+    await db.expectReason("Available");
+    await db.delete();
+    await db.expectGone();
+    expect(it.journal()).toEqual(["create slow", "destroy slow"]);
+  });
+
+  test("an errored.tfstate in the source is not taken for the run's own", async () => {
+    const it = await started();
+    const db = await it.ready(inline(THING));
+    const failing =
+      'resource "terraform_data" "bad" {\n  provisioner "local-exec" { command = "false" }\n}';
+    const stale = JSON.stringify({ ...(await it.pull()), resources: [] });
+    await db.edit({ source: { inline: { "bad.tf": failing, "errored.tfstate": stale } } });
+    await db.expectReason("ApplyFailed");
+    expect((await it.pull()).resources).toHaveLength(2);
   });
 
   test("an override file cannot move it", async () => {

@@ -1,8 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { createServer } from "node:http";
 import { expect, test } from "vitest";
 import { chandler } from "../support/cli.ts";
 import { useClusterWithCrds } from "../support/cluster.ts";
 import { faultProxy, refuse } from "../support/fault-proxy.ts";
+import { processes } from "../support/processes.ts";
+import { scratch } from "../support/scratch.ts";
+import { listen } from "../support/server.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
 const cluster = useClusterWithCrds();
@@ -15,14 +20,7 @@ async function midApply(more = {}, args = []) {
   return { it, db: it.module() };
 }
 
-function childOf(pid) {
-  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" })
-    .trim()
-    .split("\n");
-  return rows
-    .map((row) => row.trim().split(/\s+/).map(Number))
-    .find(([, parent]) => parent === pid)[0];
-}
+const childOf = (pid) => processes().find(([, parent]) => parent === pid)[0];
 
 test("a run outlives a killed operator, and is not started again (tofu-controller#531)", async () => {
   const { it, db } = await midApply();
@@ -126,7 +124,7 @@ test("a claim is tied to its runner: a second one does nothing, and a dead one's
     await chandler(["runner", ...flags, `--kubeconfig=${await it.kubeconfig()}`]),
   ).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("is not this runner's"),
+    stderr: expect.stringContaining("is not this runner's,"),
   });
 
   const pid = await it.runnerPid();
@@ -186,4 +184,71 @@ test("an edit or a delete during a run waits for it", async () => {
   it.open();
   await db.expectGone();
   expect(it.journal()).toEqual(["create slow", "destroy slow"]);
+});
+
+test.each([
+  ["an edit", (db) => db.edit({ approval: "Manual" }), "AwaitingApproval"],
+  ["suspend", (db) => db.edit({ suspend: true }), "Suspended"],
+])("%s calls off a run that is still planning", async (_, change, reason) => {
+  const it = await (await bench(cluster)).open().start();
+  const archive = execFileSync("tar", ["-czf", "-", "."], {
+    cwd: scratch({ "main.tf": it.gated() }),
+  });
+  const held = [];
+  const url = await listen(
+    createServer((_, response) => (held.push(response) > 1 ? response.end(archive) : undefined)),
+  );
+  await it.module().create({ source: { archive: { url } } });
+  await expect.poll(() => held).toHaveLength(1);
+  // So that only the ledger, and no signal, can stop that runner.
+  const pid = await it.runnerPid();
+  await it.operator.stop(0);
+  await it.start();
+
+  await change(it.module());
+  await it.module().expectReason(reason);
+  held[0].end(archive);
+  await expect.poll(() => processes().some(([id]) => id === pid)).toBe(false);
+  expect(it.journal()).toEqual([]);
+});
+
+test("a state that turns out large is saved although the object has been suspended", async () => {
+  const it = await (await bench(cluster)).start();
+  const large =
+    'resource "random_bytes" "noise" {\n  length = 600000\n  depends_on = [terraform_data.slow]\n}';
+  await it.module().create(inline(`${it.gated()}\n${large}`));
+  await it.expectJournal("create slow");
+  await it.module().edit({ suspend: true });
+  await it.module().expectReason("Suspended");
+  it.open();
+  await expect.poll(async () => (await it.module().status()).run.result).toBe("Applied");
+  expect([(await it.pull()).resources.length, (await it.ledger()).parts > 0]).toEqual([2, true]);
+});
+
+test("a provider that crashes mid-apply leaves the outcome unknown", async () => {
+  const it = await (await bench(cluster)).start();
+  execFileSync("mkfifo", [`${it.folder}/pipe`]);
+  const text = `resource "terraform_data" "t" { input = "${it.folder}/pipe" }
+data "local_file" "blocks" { filename = terraform_data.t.output }`;
+  await it.module().create(inline(text));
+  await expect.poll(() => it.operator.lines.join()).toContain("blocks: read started");
+  process.kill(childOf(childOf(await it.runnerPid())), "SIGKILL");
+  await it.module().expectReason("OutcomeUnknown", "Plugin did not respond");
+});
+
+test("a request made during a run has a run of its own", async () => {
+  const { it, db } = await midApply();
+  await db.recheck();
+  it.open();
+  await expect.poll(async () => (await db.status()).run.result).toBe("Clean");
+});
+
+test("a run that cannot be recorded does not hold its slot", async () => {
+  const it = await (await bench(cluster)).start(["--terraform-max-runs=1"]);
+  await it.ns.create("db-tfstate-part-1", { theirs: "kept" });
+  await it.module().create(inline(`# ${randomBytes(150_000).toString("hex")}`));
+  await it.module().expectReason("StateUnusable", "is in the way");
+  await it.ready(inline(THING), it.module("other"));
+  await it.operator.idleAfter(3);
+  expect(await it.ns.data("db-tfstate-part-1")).toEqual({ theirs: "kept" });
 });

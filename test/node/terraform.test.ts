@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { kubectlFor } from "../../src/dev/kubectl.ts";
 import { findCluster } from "../../src/kube/find-cluster.ts";
 import { Transport } from "../../src/kube/transport.ts";
@@ -55,6 +55,11 @@ beforeAll(async () => {
     spec: { selector: { matchLabels: labels }, template },
   });
   await cluster.kubectl([...HOME, "rollout", "status", "deployment/chandler", "--timeout=180s"]);
+});
+
+afterEach(async ({ task }) => {
+  if (task.result?.state !== "fail" && !process.env.DUMP) return;
+  console.error(await cluster.kubectl([...HOME, "logs", "deployment/chandler", "--tail=40"]));
 });
 
 /** A namespace that admits only restricted pods, and a server that they can reach. */
@@ -206,8 +211,9 @@ test("a pod that is evicted mid-apply saves the state first", async () => {
 test("a container that is killed mid-apply stalls, and names what may exist", async () => {
   const { it, db, midApply } = await restricted();
   const name = await midApply();
-  const { status } = await cluster.call("GET", `${it.ns.path}/pods/${name}`);
-  const id = status.containerStatuses[0].containerID.replace("containerd://", "");
+  const containerId = () => it.ns.kubectl(["get", "pod", name, "-ojsonpath={..containerID}"]);
+  await expect.poll(containerId).not.toBe("");
+  const id = (await containerId()).replace("containerd://", "");
   execFileSync("ctr", ["--namespace", "k8s.io", "tasks", "kill", "--signal", "SIGKILL", id]);
   await db.expectReason("OutcomeUnknown", "exit code 137");
   await db.expectReason("OutcomeUnknown", "These may exist: terraform_data.slow");

@@ -1,5 +1,5 @@
 import { UserError } from "../../formats/user-error.ts";
-import { type Explanation, stalled, waiting } from "../../runtime/conditions.ts";
+import { type Explanation, NotReady, stalled, waiting } from "../../runtime/conditions.ts";
 import type { CustomKind } from "../../runtime/custom-kind.ts";
 import type { Behaviour } from "../../runtime/custom-reconciler.ts";
 import type { Draft } from "../../runtime/draft.ts";
@@ -13,6 +13,7 @@ import type { Sightings } from "./executors/executor.ts";
 import { removeAccount } from "./executors/job.ts";
 import { DamagedVault, Vault } from "./protocol/vault.ts";
 import { mirror } from "./report.ts";
+import { holdsSlot } from "./slots.ts";
 import type { RunnableSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
 import type { Workshop } from "./supervisor.ts";
@@ -45,14 +46,29 @@ export class TerraformBehaviour<Spec extends RunnableSpec, Status extends Runnab
     const isNew = !draft.status.state;
     const custody = await this.begin(draft, context);
     try {
-      const vault = await custody.establish(this.finalizer);
-      custody.refuseIfLost(vault);
+      const vault = await this.open(custody, draft);
       if (isNew && draft.status.phase !== "Ready") {
         mirror({ draft, context }, vault);
         draft.setReadiness(waiting("Pending", "Preparing the first run."));
         await draft.saveStatus();
       }
-      return await new Convergence(new Visit(blueprint, workshop, draft, context, vault)).run();
+      const explanation = await new Convergence(
+        new Visit(blueprint, workshop, draft, context, vault),
+      ).run();
+      custody.refuseSecondAdoption();
+      return explanation;
+    } catch (error) {
+      throw explained(error);
+    }
+  }
+
+  /** A run that has changed nothing is called off. One that has must be able to save the state. */
+  async whileSuspended(draft: Draft<Spec, Status>, context: Context<Sightings>): Promise<void> {
+    if (!holdsSlot(draft.status)) return;
+    const custody = await this.begin(draft, context);
+    try {
+      const vault = await this.open(custody, draft);
+      await new Visit(this.blueprint, this.workshop, draft, context, vault).supervise(() => false);
     } catch (error) {
       throw explained(error);
     }
@@ -84,14 +100,24 @@ export class TerraformBehaviour<Spec extends RunnableSpec, Status extends Runnab
     if (secret) await custody.release(secret, isLetGo() && isWorthKeeping);
   }
 
+  private async open(custody: Custody, { status }: Draft<Spec, Status>): Promise<Vault> {
+    try {
+      const vault = await custody.establish(this.finalizer);
+      custody.refuseIfLost(vault);
+      return vault;
+    } catch (error) {
+      // Nothing more will be heard of the run.
+      if ((error instanceof NotReady || error instanceof UserError) && holdsSlot(status))
+        status.run = undefined;
+      throw error;
+    }
+  }
+
   private async begin(draft: Draft<Spec, Status>, context: Context<Sightings>): Promise<Custody> {
     const { blueprint } = this;
     const isInherited = !draft.status.state && draft.metadata.finalizers?.includes(this.finalizer);
     if (isInherited) await blueprint.clearUp?.({ draft, context });
-    return new Custody(
-      { draft, context },
-      blueprint.optionsOf(draft.metadata.name, draft.spec).stateSecret,
-    );
+    return new Custody({ draft, context }, blueprint.optionsOf(draft.metadata.name, draft.spec));
   }
 }
 

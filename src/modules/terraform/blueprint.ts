@@ -3,9 +3,9 @@ import type { CustomKind } from "../../runtime/custom-kind.ts";
 import type { Draft } from "../../runtime/draft.ts";
 import type { OwnedSecret } from "../../runtime/owned-secret.ts";
 import type { Context } from "../../runtime/reconciler.ts";
-import type { Approval, Engine, Recipe } from "./protocol/order.ts";
+import type { Approval, DriftPolicy, Engine, Recipe } from "./protocol/order.ts";
 import type { Vault } from "./protocol/vault.ts";
-import type { DriftPolicy, RunnableSpec, Runner } from "./specs.ts";
+import type { RunnableSpec, Runner } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
 
 export const DEFAULT_TIMEOUT = "30m";

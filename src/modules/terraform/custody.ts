@@ -4,7 +4,7 @@ import { isObjectName } from "../../kube/object.ts";
 import { stalled } from "../../runtime/conditions.ts";
 import { hold } from "../../runtime/held-secret.ts";
 import { CREATE_DESPITE, REMOTE_ID } from "../../runtime/managed/remote.ts";
-import type { Subject } from "./blueprint.ts";
+import type { Options, Subject } from "./blueprint.ts";
 import { KINDS } from "./kinds.ts";
 import { MAX_PARTS } from "./protocol/ledger.ts";
 import {
@@ -15,6 +15,7 @@ import {
   STATE_FINALIZER,
   STATE_OF,
 } from "./protocol/shelves.ts";
+import { mayList } from "./protocol/state.ts";
 import { partName, type Shelf, Vault } from "./protocol/vault.ts";
 import { resources } from "./report.ts";
 import { RunnableStatus } from "./statuses.ts";
@@ -28,12 +29,12 @@ export class Custody {
 
   constructor(
     private readonly subject: Subject,
-    usualName: string,
+    private readonly options: Options,
   ) {
     const { draft, context } = subject;
     const { namespace } = draft.metadata;
     this.namespace = namespace;
-    this.name = draft.status.state?.secretName ?? (draft.spec.adopt || usualName);
+    this.name = draft.status.state?.secretName ?? (draft.spec.adopt || options.stateSecret);
     this.holder = holderName(draft.kind.kind, draft.metadata);
     this.shelf = providingShelf(
       {
@@ -61,20 +62,23 @@ export class Custody {
     await draft.mark(finalizer, { [REMOTE_ID]: this.name });
     await hold(Secret, secret.metadata, STATE_FINALIZER, context);
     status.origin ??= spec.adopt === this.name ? "Adopted" : "Created";
-    if (spec.adopt && spec.adopt !== this.name) {
-      throw stalled(
-        "AlreadyHolding",
-        `This object already has the state in ${this.name}. Remove spec.adopt.`,
-      );
-    }
     return new Vault(this.shelf, (await this.read()) ?? secret);
+  }
+
+  refuseSecondAdoption(): void {
+    const { adopt } = this.subject.draft.spec;
+    if (!adopt || adopt === this.name) return;
+    throw stalled(
+      "AlreadyHolding",
+      `This object already has the state in ${this.name}. Remove spec.adopt.`,
+    );
   }
 
   /** Stalls if a state that listed resources has gone, unless a person has said to start afresh. */
   refuseIfLost(vault: Vault | undefined): void {
     const { draft } = this.subject;
     const { state } = draft.status;
-    if (!state?.resources || vault?.ledger.state || vault?.ledger.blobs.tfstate) return;
+    if (!state || !mayList(state) || vault?.ledger.state || vault?.ledger.blobs.tfstate) return;
     const loss = `${state.secretUid}/${state.serial}`;
     if (draft.metadata.annotations[CREATE_DESPITE] === loss) return;
     throw stalled(
@@ -156,6 +160,14 @@ export class Custody {
       const cure = "Delete that object with deletionPolicy: Retain, or remove spec.adopt.";
       if (holder)
         throw stalled("AlreadyHeld", `${this.name} is held by ${holder.metadata.name}. ${cure}`);
+    }
+    const { hasOwnBackend = this.options.hasOwnBackend } = new Vault(this.shelf, secret).ledger;
+    if (hasOwnBackend !== this.options.hasOwnBackend) {
+      const backend = hasOwnBackend ? "Module" : "Secret";
+      throw stalled(
+        "InvalidBackend",
+        `${this.name} was made with spec.state.backend: ${backend}. Set that.`,
+      );
     }
     await draft.mark(finalizer);
     return context.patch(Secret, secret, {

@@ -4,12 +4,12 @@ import { type NotReady, stalled, waiting } from "../../runtime/conditions.ts";
 import { RECONCILE_AT } from "../../runtime/draft.ts";
 import type { Subject } from "./blueprint.ts";
 import { jobName } from "./executors/job-manifests.ts";
-import type { Run } from "./protocol/ledger.ts";
+import { CALLED_OFF, type Run } from "./protocol/ledger.ts";
 import type { Vault } from "./protocol/vault.ts";
 import type { RunnableStatus } from "./statuses.ts";
 
 /** These may well not happen again, until they have happened a few times. */
-const MISHAPS = ["Interrupted", "RunnerLost", "CalledOff"];
+const MISHAPS = ["Interrupted", "RunnerLost", CALLED_OFF];
 const FAILURES_TO_STALL = 3;
 
 export function runStatusOf(subject: Subject, run: Run): RunnableStatus["run"] {
@@ -89,7 +89,8 @@ export function unknown({ draft }: Subject, { failure, changes }: Run): NotReady
   );
 }
 
-export function resources(count: number): string {
+export function resources(count: number | undefined): string {
+  if (count === undefined) return "resources in encrypted form";
   return `${count} ${count === 1 ? "resource" : "resources"}`;
 }
 

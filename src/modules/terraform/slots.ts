@@ -1,5 +1,4 @@
 import { isJsonObject } from "../../formats/json.ts";
-import type { CustomObject } from "../../runtime/custom-kind.ts";
 import { Signals } from "../../runtime/signals.ts";
 import type { Subject } from "./blueprint.ts";
 import { KINDS } from "./kinds.ts";
@@ -21,7 +20,7 @@ export class Slots {
     const running = new Set([
       ...claimed,
       ...this.pending,
-      ...all.filter(isRunning).map(({ metadata }) => metadata.uid),
+      ...all.filter(({ status }) => holdsSlot(status)).map(({ metadata }) => metadata.uid),
     ]);
     running.delete(uid);
     if (running.size >= this.limit) {
@@ -40,7 +39,6 @@ export class Slots {
   }
 }
 
-/** Nobody sees the run of a suspended object end, so it cannot be counted. */
-function isRunning({ spec, status: { run } }: CustomObject): boolean {
-  return isJsonObject(run) && !run.result && !spec.suspend;
+export function holdsSlot({ run }: { readonly run?: unknown }): boolean {
+  return isJsonObject(run) && !run.result;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { DURATION } from "../../formats/duration.ts";
 import { ManagedSpec } from "../../runtime/managed/remote.ts";
-import { Approval, Engine } from "./protocol/order.ts";
+import { Approval, DriftPolicy, Engine } from "./protocol/order.ts";
 
 const Strings = z.record(z.string(), z.string());
 const Duration = z.string().max(30).regex(DURATION);
@@ -101,9 +101,6 @@ const Runner = z.object({
     .describe("An account listed in --terraform-service-accounts, as for a workload identity."),
 });
 export type Runner = z.infer<typeof Runner>;
-
-export const DriftPolicy = z.enum(["Report", "Correct", "Ignore"]);
-export type DriftPolicy = z.infer<typeof DriftPolicy>;
 
 export const ModuleSpec = RunnableSpec.extend({
   source: Source,

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { hasStatus, MissingPermission } from "../../kube/errors.ts";
 import type { DestinationPolicy } from "../../net/destination.ts";
+import { CREATE_DESPITE } from "../../runtime/managed/remote.ts";
 import type { Executor, Launch, Verdict } from "./executors/executor.ts";
-import { type Failure, finished, isActive, type Run } from "./protocol/ledger.ts";
+import { CALLED_OFF, type Failure, finished, isActive, type Run } from "./protocol/ledger.ts";
 import type { Engine, Order, Recipe } from "./protocol/order.ts";
 import { jsonBlob } from "./protocol/vault.ts";
-import { runStatusOf } from "./report.ts";
+import { mirror, runStatusOf } from "./report.ts";
 import type { Slots } from "./slots.ts";
 
 /** A run that ends well says so in the state Secret, which is watched. This is for the others. */
@@ -65,15 +66,23 @@ export class Supervisor {
       return false;
     }
 
-    const { approval, driftPolicy, timeoutMs } = options;
+    const { approval, driftPolicy, timeoutMs, hasOwnBackend } = options;
     const order: Order = {
       recipe,
       approval,
-      correctsDrift: driftPolicy === "Correct",
+      driftPolicy,
+      forgets: draft.metadata.annotations[CREATE_DESPITE],
       timeoutMs,
       destinations,
     };
-    await vault.write({ run }, { order: jsonBlob(order) });
+    await vault
+      .write({ run, hasOwnBackend }, { order: jsonBlob(order) })
+      .catch((error: unknown) => {
+        // A run that never began must not hold its slot.
+        mirror(this.launch, vault);
+        draft.afterSave(() => slots.announceFree());
+        throw error;
+      });
     draft.status.retryRequested = undefined;
     await this.watch();
     return true;
@@ -94,7 +103,8 @@ export class Supervisor {
 
     // The ledger's word is not enough to start a runner on.
     const isOurs = draft.status.run?.id === run.id && run.executor === this.workshop.executor;
-    if (run.phase === "Requested" && !(isOurs && isStillWanted(run))) return this.callOff(run);
+    if (run.phase === "Requested" && !isOurs) return this.callOff(run);
+    if (run.phase !== "Applying" && !isStillWanted(run)) return this.callOff(run);
 
     const verdict = await (run.phase === "Requested" ? this.start(run) : this.inspect(run));
     this.note = verdict.note;
@@ -129,9 +139,9 @@ export class Supervisor {
     sightings.parts = parts;
   }
 
-  /** The write fails if a runner has just claimed it, and the runner's claim fails after it. */
+  /** The write fails if the runner has just gone on, and the runner's next write fails after it. */
   private async callOff(run: Run): Promise<void> {
-    const failure = { reason: "CalledOff", message: "The run was no longer wanted." };
+    const failure = { reason: CALLED_OFF, message: "The run was no longer wanted." };
     // With no inputs it is current for nothing, so no back-off follows.
     await this.launch.vault.write(
       { run: finished({ ...run, inputs: "" }, "Failed", failure) },

@@ -3,6 +3,7 @@ import { isTerminating } from "../../runtime/held-secret.ts";
 import { isCurrent, retryInMs } from "./next-step.ts";
 import { isActive, type Ledger, type Run } from "./protocol/ledger.ts";
 import { digestOf } from "./protocol/order.ts";
+import { mayList } from "./protocol/state.ts";
 import * as report from "./report.ts";
 import type { RunnableSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
@@ -38,7 +39,7 @@ export class Teardown<Spec extends RunnableSpec, Status extends RunnableStatus> 
     if (run?.action === "destroy" && run.outcome === "Applied") return Boolean(state?.resources);
     // What a failed apply left in another backend is not known.
     if (this.visit.options.hasOwnBackend) return "snapshot" in blobs || Boolean(state?.resources);
-    return state ? state.resources > 0 : "tfstate" in blobs;
+    return state ? mayList(state) : "tfstate" in blobs;
   }
 
   private async refuseIfStateWouldGo(isRetained: boolean): Promise<void> {

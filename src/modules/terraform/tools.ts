@@ -1,11 +1,12 @@
-import { describeIssues } from "../../formats/json.ts";
+import { isDeepStrictEqual } from "node:util";
+import { describeIssues, tryParseJson } from "../../formats/json.ts";
 import { UserError } from "../../formats/user-error.ts";
 import { Secret } from "../../kube/builtin.ts";
 import type { Client } from "../../kube/client.ts";
 import type { CustomObject } from "../../runtime/custom-kind.ts";
 import type { KindTools, PendingPlan } from "../../runtime/tools.ts";
 import type { Blueprint } from "./blueprint.ts";
-import { EMPTY_LEDGER, isActive, type Ledger, type StateSummary } from "./protocol/ledger.ts";
+import { EMPTY_LEDGER, isActive, type StateSummary } from "./protocol/ledger.ts";
 import {
   holderName,
   newVault,
@@ -13,7 +14,7 @@ import {
   STATE_OF,
   secretsThrough,
 } from "./protocol/shelves.ts";
-import { summaryOf } from "./protocol/state.ts";
+import { mayList, summaryOf } from "./protocol/state.ts";
 import { DamagedVault, type Shelf, Vault } from "./protocol/vault.ts";
 import { resources } from "./report.ts";
 import { SIMPLE_BLUEPRINT } from "./simple/blueprint.ts";
@@ -97,8 +98,9 @@ class UsersVault {
     const { ledger } = vault;
     if (isActive(ledger.run))
       throw new UserError("A run is in progress. Wait for it to end, or to be given up.");
-    if (!force) refuseIfBehind(state, ledger);
-    const isImported = ledger.isImported || !(ledger.blobs.snapshot || this.status.lastApplied);
+    if (!force) await refuseIfBehind(state, tfstate, vault);
+    const isImported =
+      ledger.isImported || (mayList(state) && !(ledger.blobs.snapshot || this.status.lastApplied));
     // With no record of what is in effect, the operator plans.
     await vault.write(
       { state, isImported, run: undefined, applied: undefined },
@@ -131,12 +133,22 @@ class UsersVault {
 }
 
 /** As Terraform's own `state push`. */
-function refuseIfBehind(pushed: StateSummary, { state }: Ledger): void {
-  if (!state?.resources) return;
+async function refuseIfBehind(pushed: StateSummary, content: Buffer, vault: Vault): Promise<void> {
+  const { state } = vault.ledger;
+  if (!state || !mayList(state)) return;
   const cure = "To replace it all the same, add --force.";
   if (pushed.lineage !== state.lineage) {
     throw new UserError(
       `The stored state is of another lineage, and lists ${resources(state.resources)}. ${cure}`,
+    );
+  }
+  const read = (bytes: Buffer | undefined): unknown => tryParseJson(String(bytes));
+  if (
+    pushed.serial === state.serial &&
+    !isDeepStrictEqual(read(content), read(await vault.read("tfstate")))
+  ) {
+    throw new UserError(
+      `The stored state has the same serial, ${state.serial}, and other content. ${cure}`,
     );
   }
   if (pushed.serial < state.serial) {

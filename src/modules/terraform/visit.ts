@@ -6,6 +6,7 @@ import { isActive, type Run } from "./protocol/ledger.ts";
 import type { Engine } from "./protocol/order.ts";
 import type { Vault } from "./protocol/vault.ts";
 import { mirror } from "./report.ts";
+import { holdsSlot } from "./slots.ts";
 import type { RunnableSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
 import { Supervisor, type Workshop } from "./supervisor.ts";
@@ -41,15 +42,15 @@ export class Visit<Spec extends RunnableSpec, Status extends RunnableStatus> imp
   /** Looks after the run in progress, and brings the status up to date with the ledger. */
   async supervise(isStillWanted: (run: Run) => boolean): Promise<void> {
     const { draft, vault } = this;
-    const hadSlot = draft.status.run !== undefined && !draft.status.run.result;
-    // A request that was made during a run cannot be a person's word on how that run ended.
-    if (draft.isRetryRequested && !hadSlot) draft.status.retryRequested = true;
-    if (hadSlot && draft.status.run?.id === vault.ledger.run?.id)
-      draft.status.retryRequested = undefined;
+    const hadSlot = holdsSlot(draft.status);
+    if (draft.isRetryRequested) draft.status.retryRequested = true;
 
     await this.supervisor.watch(isStillWanted);
     mirror(this, vault);
-    if (hadSlot && !isActive(vault.ledger.run))
-      draft.afterSave(() => this.workshop.slots.announceFree());
+    const { run } = vault.ledger;
+    if (!hadSlot || isActive(run)) return;
+    // A request that was made during a run cannot be a person's word on how that run ended.
+    if (run?.outcome === "Unknown") draft.status.retryRequested = undefined;
+    draft.afterSave(() => this.workshop.slots.announceFree());
   }
 }

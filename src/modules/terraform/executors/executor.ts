@@ -2,6 +2,12 @@ import type { Options, Subject } from "../blueprint.ts";
 import type { Failure, Run } from "../protocol/ledger.ts";
 import type { Vault } from "../protocol/vault.ts";
 
+export interface Child {
+  /** Its last words, once it has ended. */
+  ending?: string;
+  stop(): void;
+}
+
 /** What this process has seen of an object's current run. */
 export interface Sightings {
   runId?: string;
@@ -9,7 +15,7 @@ export interface Sightings {
   parts?: number;
   /** The last heartbeat, and when it was first seen, by `performance.now()`. */
   beat?: { readonly count: number | undefined; readonly seenAt: number };
-  child?: { ending?: string };
+  child?: Child;
 }
 
 export interface Launch extends Subject {
@@ -36,7 +42,7 @@ export interface Executor {
   start(launch: Launch, run: Run): Promise<Verdict>;
   /** For a run that has been claimed. */
   inspect(launch: Launch, run: Run): Promise<Verdict>;
-  /** Clears away a runner that never began. */
+  /** Stops a runner that has changed nothing. */
   abandon(launch: Launch, run: Run): Promise<void>;
 }
 

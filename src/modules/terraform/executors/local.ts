@@ -7,7 +7,13 @@ import { fileURLToPath } from "node:url";
 import { codeOf, truncate } from "../../../formats/messages.ts";
 import type { Setup } from "../../../runtime/module.ts";
 import { HEARTBEAT_MS, type Run } from "../protocol/ledger.ts";
-import { type Executor, type Launch, runnerArguments, type Verdict } from "./executor.ts";
+import {
+  type Child,
+  type Executor,
+  type Launch,
+  runnerArguments,
+  type Verdict,
+} from "./executor.ts";
 
 const SILENCE_MS = 4 * HEARTBEAT_MS;
 
@@ -21,7 +27,10 @@ export class LocalExecutor implements Executor {
 
   async admit(): Promise<void> {}
 
-  async abandon(): Promise<void> {}
+  /** One that an earlier operator started finds out at its next heartbeat. */
+  async abandon({ sightings }: Launch): Promise<void> {
+    sightings.child?.stop();
+  }
 
   async start(launch: Launch, run: Run): Promise<Verdict> {
     const { sightings } = launch;
@@ -46,7 +55,7 @@ export class LocalExecutor implements Executor {
     return { failure: { reason: "RunnerLost", message } };
   }
 
-  private spawn(launch: Launch, run: Run): { ending?: string } {
+  private spawn(launch: Launch, run: Run): Child {
     const { cluster, env } = this.setup;
     const { log } = launch.context;
     const choice = Object.entries(cluster).flatMap(([flag, value]) =>
@@ -67,7 +76,7 @@ export class LocalExecutor implements Executor {
     const fields = { run: run.id, pid: child.pid };
     log.info(fields, "Started a runner");
 
-    const state: { ending?: string } = {};
+    const state: Child = { stop: () => child.kill("SIGTERM") };
     let lastLine = "it said nothing.";
     for (const input of [child.stdout, child.stderr]) {
       createInterface({ input }).on("line", (line) => {

@@ -63,7 +63,7 @@ export type Run = z.infer<typeof Run>;
 export const StateSummary = z.object({
   lineage: z.string().max(100),
   serial: z.int(),
-  resources: z.int(),
+  resources: z.int().optional(),
   bytes: z.int(),
 });
 export type StateSummary = z.infer<typeof StateSummary>;
@@ -96,8 +96,12 @@ export const Ledger = z.object({
   state: StateSummary.optional(),
   /** The state listed resources before anything had been applied. */
   isImported: z.boolean().optional(),
+  hasOwnBackend: z.boolean().optional(),
 });
 export type Ledger = z.infer<typeof Ledger>;
+
+/** The reason of a run that the operator ended before it had changed anything. */
+export const CALLED_OFF = "CalledOff";
 
 export const EMPTY_LEDGER: Ledger = { version: VERSION, blobs: {}, parts: 0 };
 
@@ -109,7 +113,9 @@ export function isActive(
 
 /** A run that has ended so. */
 export function finished(run: Run, outcome: Run["outcome"], failure?: Failure): Run {
-  const failures = failure ? run.failures + 1 : 0;
+  // An approval that stands applies the same plan again, so planning it is no success yet.
+  const carried = outcome === "Held" ? run.failures : 0;
+  const failures = failure ? run.failures + 1 : carried;
   return {
     ...run,
     phase: "Finished",

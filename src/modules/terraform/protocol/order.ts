@@ -53,11 +53,16 @@ export type Recipe = z.infer<typeof Recipe>;
 export const Approval = z.enum(["Manual", "Auto", "NonDestructive"]);
 export type Approval = z.infer<typeof Approval>;
 
+export const DriftPolicy = z.enum(["Report", "Correct", "Ignore"]);
+export type DriftPolicy = z.infer<typeof DriftPolicy>;
+
 export const Order = z.object({
   /** Without one, an apply uses the held plan's, and a destroy the snapshot's. */
   recipe: Recipe.optional(),
   approval: Approval,
-  correctsDrift: z.boolean(),
+  driftPolicy: DriftPolicy,
+  /** The lineage of a state in the module's own backend that a person has given up for lost. */
+  forgets: z.string().optional(),
   timeoutMs: z.number(),
   destinations: z.object({ refuseLoopback: z.boolean(), allowed: z.array(z.string()).readonly() }),
 });

@@ -2,18 +2,24 @@ import * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
 import type { StateSummary } from "./ledger.ts";
 
-const State = z.object({
+const Versioned = z.object({ lineage: z.string().max(100), serial: z.int() });
+const InTheClear = Versioned.extend({
   version: z.literal(4),
-  lineage: z.string().max(100),
-  serial: z.int(),
   resources: z.array(z.object({ mode: z.string(), instances: z.array(z.unknown()) })).default([]),
 });
+const Encrypted = Versioned.extend({ encrypted_data: z.string() });
 
-/** Undefined unless it is a state in the clear. OpenTofu can encrypt one. */
+/** Undefined unless it is a state. One that OpenTofu has encrypted does not tell what it lists. */
 export function summaryOf(state: Buffer): StateSummary | undefined {
-  const parsed = State.safeParse(tryParseJson(state.toString())).data;
+  const parsed = InTheClear.or(Encrypted).safeParse(tryParseJson(state.toString())).data;
   if (!parsed) return undefined;
-  const managed = parsed.resources.filter(({ mode }) => mode === "managed");
-  const resources = managed.reduce((sum, { instances }) => sum + instances.length, 0);
+  const managed =
+    "resources" in parsed ? parsed.resources.filter(({ mode }) => mode === "managed") : undefined;
+  const resources = managed?.reduce((sum, { instances }) => sum + instances.length, 0);
   return { lineage: parsed.lineage, serial: parsed.serial, resources, bytes: state.length };
+}
+
+/** Whether there is a state, and it is not known to be empty. */
+export function mayList(state: { serial?: number; resources?: number } | undefined): boolean {
+  return state?.serial !== undefined && state.resources !== 0;
 }

@@ -11,6 +11,8 @@ const KIB = 1024;
 const PART_BYTES = 1000 * KIB;
 const MAX_BLOB_BYTES = 400 * KIB * KIB;
 
+const FULL_CURE = "Split the module, or give it a backend of its own.";
+
 /** Gzipped. Together with the ledger they always fit one Secret. */
 const INLINE_BYTES: Readonly<Record<BlobName, number>> = {
   tfstate: 512 * KIB,
@@ -77,6 +79,19 @@ export class Vault {
 
   provide(parts: number): Promise<void> {
     return this.shelf.provide(this, parts);
+  }
+
+  /** Makes sure of room for a state that is larger by about this much, gzipped. */
+  async reserve(growth: number): Promise<void> {
+    const { blobs } = this.ledger;
+    const inline = ((this.secret.data.tfstate?.length ?? 0) * 3) / 4;
+    const expected = growth + inline + (blobs.tfstate?.parts?.length ?? 0) * PART_BYTES;
+    if (expected < INLINE_BYTES.tfstate / 2) return;
+    const taken = Object.values(blobs).flatMap(({ parts }) => parts ?? []).length;
+    const wanted = taken + Math.ceil(expected / PART_BYTES) + 1;
+    if (wanted > MAX_PARTS)
+      throw new VaultFull(`The state would not fit in ${MAX_PARTS} Secrets. ${FULL_CURE}`);
+    await this.provide(wanted);
   }
 
   async read(name: BlobName, maxBytes = MAX_BLOB_BYTES): Promise<Buffer | undefined> {
@@ -148,7 +163,7 @@ export class Vault {
     const parts = all.filter((part) => !taken.has(part)).slice(0, count);
     if (parts.length < count) {
       const cause = `There is no room for "${name}" (${count} MB gzipped) in ${MAX_PARTS} Secrets.`;
-      throw new VaultFull(`${cause} Split the module, or give it a backend of its own.`);
+      throw new VaultFull(`${cause} ${FULL_CURE}`);
     }
 
     await this.provide(Math.max(...parts));

@@ -4,7 +4,7 @@ import type { Client } from "../../../kube/client.ts";
 import { hasStatus } from "../../../kube/errors.ts";
 import type { ObjectName } from "../../../kube/object.ts";
 import { backoffMs, pause } from "../../../net/backoff.ts";
-import type { BlobName, Ledger, Run } from "../protocol/ledger.ts";
+import { type BlobName, CALLED_OFF, type Ledger, type Run } from "../protocol/ledger.ts";
 import { secretsThrough } from "../protocol/shelves.ts";
 import { type Blobs, partName, type Shelf, Vault } from "../protocol/vault.ts";
 
@@ -55,12 +55,19 @@ export class Claim {
 
   get run(): Run {
     const { run } = this.ledger;
-    if (run?.id === this.id && (run.runner ?? this.runner) === this.runner) return run;
-    throw new NotOurs(`The run ${this.id} is not this runner's.`);
+    const isCalledOff = run?.phase === "Finished" && run.failure?.reason === CALLED_OFF;
+    if (run?.id === this.id && !isCalledOff && (run.runner ?? this.runner) === this.runner)
+      return run;
+    throw new NotOurs(`The run ${this.id} is not this runner's, or was called off.`);
   }
 
   read<T>(read: (vault: Vault) => Promise<T>): Promise<T> {
     return this.inTurn(() => read(this.vault));
+  }
+
+  /** Has the operator make room now, while waiting for it can lose nothing. */
+  reserve(bytes: number): Promise<void> {
+    return this.attempt(() => this.vault.reserve(bytes));
   }
 
   has(name: BlobName): boolean {
@@ -68,11 +75,16 @@ export class Claim {
   }
 
   write(edit: Edit, blobs: Blobs = {}): Promise<void> {
+    return this.attempt(() => this.vault.write(edit(this.run, this.ledger), blobs));
+  }
+
+  /** Each attempt after the first begins by reading the vault again. */
+  private attempt(work: () => Promise<void>): Promise<void> {
     let isFresh = true;
     return this.inTurn(async () => {
       if (!isFresh) await this.vault.refresh();
       isFresh = false;
-      await this.vault.write(edit(this.run, this.ledger), blobs);
+      await work();
     });
   }
 

@@ -39,8 +39,12 @@ export class Cli {
         ? [describeDiagnostic(message.diagnostic)]
         : [],
     );
-    // An apply that ends with no word of its own has crashed, and may not have saved the state.
-    const isUnknown = command === "apply" && (exit.code !== 1 || errors.length === 0);
+    // A crash of the CLI may not have saved the state, and one of a provider may have lost a reply.
+    const hasCrashed =
+      exit.code !== 1 ||
+      errors.length === 0 ||
+      errors.some((error) => error.startsWith("Plugin did not respond"));
+    const isUnknown = command === "apply" && hasCrashed;
     throw this.failure(reason, command, exit, [...new Set(errors)].join(" "), isUnknown);
   }
 

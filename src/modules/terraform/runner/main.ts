@@ -18,6 +18,7 @@ import { StateServer } from "./state-server.ts";
 import { Steps } from "./steps.ts";
 import { Workspace } from "./workspace.ts";
 
+const EARLIER_SECRETS = 100;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunnerOptions {
@@ -49,7 +50,7 @@ export async function runRunner(options: RunnerOptions): Promise<boolean> {
     `${hostname()}/${process.pid}`,
     say,
   );
-  if (claim.run.executor === "local") keepBeating(claim);
+  if (claim.run.executor === "local") keepBeating(claim, children);
 
   let isUnknown = false;
   try {
@@ -94,7 +95,11 @@ async function carryOut({ claim, mask, children, say, options }: Parts): Promise
     : await claim.read((vault) => vault.readJson(kept, Frozen));
   if (!order || !frozen)
     throw new RunFailure("RunFailed", `The state Secret has no order, or no ${kept}.`);
-  mask.add(frozen.recipe.secrets);
+  const recipe = {
+    ...frozen.recipe,
+    secrets: await withEarlierSecrets(frozen.recipe.secrets, claim),
+  };
+  mask.add(recipe.secrets);
 
   const timeout = `The run took over ${order.timeoutMs / 1000} s. What it had done is in the state. Raise spec.runner.timeout.`;
   setTimeout(
@@ -112,7 +117,7 @@ async function carryOut({ claim, mask, children, say, options }: Parts): Promise
     return state;
   };
   const server = new StateServer({ load, save });
-  const backend = frozen.recipe.hasOwnBackend ? {} : await server.start();
+  const backend = recipe.hasOwnBackend ? {} : await server.start();
   try {
     const { directory } = options;
     await mkdir(directory, { mode: 0o700 });
@@ -123,22 +128,34 @@ async function carryOut({ claim, mask, children, say, options }: Parts): Promise
       destinations: order.destinations,
       env: environmentFor(executor, options.env),
     };
-    const workspace = new Workspace(frozen.recipe, site, backend);
+    const workspace = new Workspace(recipe, site, backend);
     await workspace.prepare();
 
-    const steps = new Steps(claim, workspace, mask, save);
+    const steps = new Steps(claim, workspace, mask, order, save);
     if (action === "destroy") await steps.destroy();
-    else await ("plan" in frozen && frozen.plan ? steps.applyHeld(frozen.plan) : steps.plan(order));
+    else await ("plan" in frozen && frozen.plan ? steps.applyHeld(frozen.plan) : steps.plan());
   } finally {
     server.stop();
   }
 }
 
+/** A secret that has been replaced is still in the state, and so in plans and errors. */
+async function withEarlierSecrets(secrets: readonly string[], claim: Claim): Promise<string[]> {
+  const snapshot = await claim
+    .read((vault) => vault.readJson("snapshot", Frozen))
+    .catch(() => undefined);
+  const all = new Set([...secrets, ...(snapshot?.recipe.secrets ?? [])]);
+  return [...all].slice(0, 2 * secrets.length + EARLIER_SECRETS);
+}
+
 /** With no pod to ask about, this is how an operator on another host knows that the run lives. */
-function keepBeating(claim: Claim): void {
+function keepBeating(claim: Claim, children: Children): void {
   const beat = (): Promise<void> =>
     claim.write((run) => ({ run: { ...run, heartbeat: (run.heartbeat ?? 0) + 1 } }));
-  setInterval(() => beat().catch(() => {}), HEARTBEAT_MS).unref();
+  const stopIfDisowned = (error: unknown): void => {
+    if (error instanceof NotOurs) children.stop(new RunFailure("Interrupted", error.message));
+  };
+  setInterval(() => beat().catch(stopIfDisowned), HEARTBEAT_MS).unref();
 }
 
 function oneLine(text: string): string {

@@ -7,7 +7,7 @@ import {
   type StateSummary,
 } from "../protocol/ledger.ts";
 import type { Order } from "../protocol/order.ts";
-import { summaryOf } from "../protocol/state.ts";
+import { mayList, summaryOf } from "../protocol/state.ts";
 import { type Blobs, jsonBlob, sha256 } from "../protocol/vault.ts";
 import { changesFrom, needsApproval } from "./changes.ts";
 import { type Claim, NotOurs } from "./claim.ts";
@@ -25,21 +25,25 @@ export class Steps {
     private readonly claim: Claim,
     private readonly workspace: Workspace,
     private readonly mask: Mask,
+    private readonly order: Order,
     /** Stores a state in the vault. */
     private readonly rescue: (state: Buffer) => Promise<void>,
   ) {}
 
   /** Plans, and goes on to apply if no approval is needed. */
-  async plan({ approval, correctsDrift }: Order): Promise<void> {
+  async plan(): Promise<void> {
     const { claim, workspace } = this;
+    const { approval, driftPolicy } = this.order;
     const { code, messages } = await this.makePlan();
     await this.noteOwnBackend();
-    if (code === 0) return this.succeed("Clean", { snapshot: await this.snapshot() });
-
-    const changes = changesFrom(messages, this.mask.apply);
     // A source that has moved on is a change like any other.
     const isDrift = claim.run.isDriftCheck && workspace.revision === claim.ledger.applied?.revision;
-    if ((isDrift && !correctsDrift) || needsApproval(approval, changes))
+    if (code === 0 || (isDrift && driftPolicy === "Ignore")) {
+      return this.succeed("Clean", { snapshot: await this.snapshot() });
+    }
+
+    const changes = changesFrom(messages, this.mask.apply);
+    if ((isDrift && driftPolicy === "Report") || needsApproval(approval, changes))
       return this.hold(changes, isDrift);
     await this.apply(changes, { snapshot: await this.snapshot() });
     await this.succeed("Applied");
@@ -60,12 +64,19 @@ export class Steps {
       if (!(error instanceof RunFailure) || error.reason !== "PlanFailed") throw error;
       return this.makePlan("-destroy", "-refresh=false");
     });
+    await this.noteOwnBackend();
     await this.apply(changesFrom(messages, this.mask.apply), {});
     await this.noteOwnBackend();
-    await this.claim.write((run) => ({ run: finished(run, "Applied") }), {
-      ...NO_PLAN,
-      outputs: null,
-    });
+    // Of an encrypted state there is only the CLI's word that it is empty.
+    const emptied = ({ state }: Ledger): StateSummary | undefined =>
+      state && { ...state, resources: state.resources ?? 0 };
+    await this.claim.write(
+      (run, ledger) => ({ run: finished(run, "Applied"), state: emptied(ledger) }),
+      {
+        ...NO_PLAN,
+        outputs: null,
+      },
+    );
   }
 
   private makePlan(...flags: string[]): Promise<Streamed> {
@@ -102,6 +113,10 @@ export class Steps {
   /** On record first, with all that a destroy would need, since from here a kill may leave orphans. */
   private async apply(changes: Changes | undefined, blobs: Blobs): Promise<void> {
     const { claim, workspace } = this;
+    // A destroy only makes the state smaller.
+    if (!workspace.recipe.hasOwnBackend && claim.run.action !== "destroy") {
+      await claim.reserve(await workspace.plannedBytes());
+    }
     await claim.write(
       (run) => {
         if (run.phase === "Finished") throw new NotOurs(`The run ${run.id} has been given up.`);
@@ -164,6 +179,17 @@ export class Steps {
     const text = Buffer.from(await workspace.cli.print("StateUnavailable", "state", "pull"));
     this.mask.addState(text);
     const state: StateSummary | undefined = summaryOf(text);
+    const before = claim.ledger.state;
+    if (
+      before &&
+      mayList(before) &&
+      before.lineage !== state?.lineage &&
+      before.lineage !== this.order.forgets
+    ) {
+      const cause = "The module's backend no longer has the state that listed its resources.";
+      const cure = `Mend the backend. To forget them, set the annotation chandler.dev/create-despite=${before.lineage}`;
+      throw new RunFailure("StateLost", `${cause} ${cure} and ask for a run.`);
+    }
     const isImported =
       claim.ledger.isImported || (!claim.has("snapshot") && Boolean(state?.resources));
     await claim.write(() => ({ state, isImported }));

@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
@@ -14,6 +14,7 @@ import { fetchSource } from "./source.ts";
 import { readTree } from "./tree.ts";
 
 const OVERRIDE = "zzz_chandler_override.tf.json";
+const UNSAVED = "errored.tfstate";
 const CONFIGURATION = /\.(tf|tofu)(\.json)?$/;
 
 const Backend = z.object({
@@ -62,6 +63,8 @@ export class Workspace {
     const place = { root, home, env: { ...site.env, HOME: home }, children: site.children };
     this.revision = await fetchSource(recipe.source, place, site.destinations);
     await this.checkConfiguration();
+    // One that came with the source would be taken for this run's.
+    await rm(join(this.cwd, UNSAVED), { force: true });
 
     const vars = Object.entries(recipe.vars).map(
       ([name, json]) => `${JSON.stringify(name)}: ${json}`,
@@ -93,9 +96,14 @@ export class Workspace {
     };
   }
 
+  /** The plan is a zip with the new values in it, so it tells roughly how much the state will grow. */
+  async plannedBytes(): Promise<number> {
+    return (await stat(this.planFile)).size;
+  }
+
   /** What the CLI leaves when it cannot save the state. */
   unsavedState(): Promise<Buffer | undefined> {
-    return readFile(join(this.cwd, "errored.tfstate")).catch(() => undefined);
+    return readFile(join(this.cwd, UNSAVED)).catch(() => undefined);
   }
 
   /** A folder with no configuration would be planned as the destruction of everything. */
