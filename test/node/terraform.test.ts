@@ -58,8 +58,9 @@ beforeAll(async () => {
 });
 
 afterEach(async ({ task }) => {
-  if (task.result?.state !== "fail" && !process.env.DUMP) return;
-  console.error(await cluster.kubectl([...HOME, "logs", "deployment/chandler", "--tail=40"]));
+  const log = () => cluster.kubectl([...HOME, "logs", "deployment/chandler", "--tail=40"]);
+  if (task.result?.state === "fail") console.error(await log());
+  expect(await cluster.kubectl([...HOME, "get", "pods", "-ojsonpath={..restartCount}"])).toBe("0");
 });
 
 /** A namespace that admits only restricted pods, and a server that they can reach. */
