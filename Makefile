@@ -42,7 +42,7 @@ generate: $(INSTALLED) ## Write the generated files
 verify: $(INSTALLED) ## Check that the generated files are up to date
 	@$(call script,scripts/generate) --check
 
-bench: build ## Measure speed, writes and memory (Linux; about 12 minutes)
+bench: build ## Measure speed, writes and memory (Linux; about 15 minutes)
 	@$(call script,bench/run) $(ARGS)
 
 clean: ## Remove what was built and installed here
