@@ -10,6 +10,6 @@ export default defineConfig({
     // Tests wait for conditions. These limits only end a test that has hung.
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000, interval: 50 } },
+    expect: { poll: { timeout: 60_000, interval: 100 } },
   },
 });

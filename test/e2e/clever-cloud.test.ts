@@ -6,7 +6,7 @@ import { MODULES } from "../../src/operator/modules.ts";
 import { POSTGRES, shop } from "../support/clever-cloud.ts";
 import { recipe, useClusterWithCrds } from "../support/cluster.ts";
 
-const cluster = useClusterWithCrds({ controllers: true });
+const cluster = useClusterWithCrds("clevercloud", { controllers: true });
 
 const running = async (args) => (await shop(cluster)).start(args);
 const CREATES = /^POST .*addons$/;

@@ -3,7 +3,7 @@ import { useClusterWithCrds } from "../support/cluster.ts";
 import { grants, useInflux } from "../support/influx-client.ts";
 import { site } from "../support/influxdb.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("influxdb");
 const admin = useInflux(inject("influxd"));
 const started = async () => (await site(cluster, admin)).start();
 

@@ -3,7 +3,7 @@ import { useClusterWithCrds } from "../support/cluster.ts";
 import { useInflux } from "../support/influx-client.ts";
 import { permissions, site } from "../support/influxdb.ts";
 
-const cluster = useClusterWithCrds({ controllers: true });
+const cluster = useClusterWithCrds("influxdb", { controllers: true });
 const admin = useInflux(inject("influxd"));
 
 /** An organization, a token in it, and a bucket that is made with that token. */

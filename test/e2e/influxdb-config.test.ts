@@ -10,7 +10,7 @@ import { grants, useInflux } from "../support/influx-client.ts";
 import { site } from "../support/influxdb.ts";
 import { listen } from "../support/server.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("influxdb");
 const admin = useInflux(inject("influxd"));
 const started = async () => (await site(cluster, admin)).start();
 

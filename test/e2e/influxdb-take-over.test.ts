@@ -4,7 +4,7 @@ import { grants, useInflux } from "../support/influx-client.ts";
 import { permissions, site } from "../support/influxdb.ts";
 import { leftBehind } from "../support/influxdb-operator.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("influxdb");
 const admin = useInflux(inject("influxd"));
 
 /** A Token whose spec reads narrower than the tokens that influxdb-operator made for it. */

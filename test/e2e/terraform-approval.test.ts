@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { useClusterWithCrds } from "../support/cluster.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("terraform");
 const started = async () => (await bench(cluster)).start();
 const idOf = async (it) => (await it.ns.data("db-outputs")).id;
 

@@ -10,7 +10,7 @@ import { scratch } from "../support/scratch.ts";
 import { listen } from "../support/server.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("terraform");
 const started = async (env = {}) => (await bench(cluster)).start([], undefined, env);
 
 const ECHO = 'variable "a" {}\noutput "a" { value = var.a }';

@@ -6,7 +6,7 @@ import { useClusterWithCrds } from "../support/cluster.ts";
 import { upstreamFixture } from "../support/fixtures.ts";
 import { bench } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("terraform");
 const upstream = upstreamFixture("opr8r");
 const started = async () => (await bench(cluster)).start();
 

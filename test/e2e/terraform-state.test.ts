@@ -8,7 +8,7 @@ import { useClusterWithCrds } from "../support/cluster.ts";
 import { listen } from "../support/server.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds({ controllers: true });
+const cluster = useClusterWithCrds("terraform", { controllers: true });
 const started = async () => (await bench(cluster)).open().start();
 
 describe("deleting", () => {

@@ -3,7 +3,7 @@ import { POSTGRES, shop } from "../support/clever-cloud.ts";
 import { useClusterWithCrds } from "../support/cluster.ts";
 import { atEachStep, sabotage } from "../support/sabotage.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("clevercloud");
 
 /** Counts every request to Clever Cloud and every write to Kubernetes, and breaks the chosen one. */
 async function sabotaged(mode, chosen) {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { POSTGRES, shop } from "../support/clever-cloud.ts";
 import { useClusterWithCrds } from "../support/cluster.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("clevercloud");
 
 const CREATES = /^POST .*addons$/;
 const error = (status, id, message = "no") => ({ status, body: { id, message, type: "error" } });

@@ -4,7 +4,7 @@ import { useInflux } from "../support/influx-client.ts";
 import { permissions, site } from "../support/influxdb.ts";
 import { atEachStep, sabotage } from "../support/sabotage.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("influxdb");
 const admin = useInflux(inject("influxd"));
 
 /** A kill at a read leaves the same state as one at the write before or after it. */

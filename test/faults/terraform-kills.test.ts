@@ -3,7 +3,7 @@ import { useClusterWithCrds } from "../support/cluster.ts";
 import { atEachStep, sabotage } from "../support/sabotage.ts";
 import { bench, inline } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("terraform");
 
 /** The runner's writes pass the same proxy, so its replies are lost too, and the operator is killed at each. */
 async function lifetime(mode, chosen) {

@@ -10,7 +10,7 @@ import { scratch } from "../support/scratch.ts";
 import { listen } from "../support/server.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
-const cluster = useClusterWithCrds();
+const cluster = useClusterWithCrds("terraform");
 
 /** An object whose apply has begun, and waits at the gate. */
 async function midApply(more = {}, args = []) {

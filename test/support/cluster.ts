@@ -6,7 +6,8 @@ import { install, installCrds, LocalOperator } from "../../src/dev/local-operato
 import { Client } from "../../src/kube/client.ts";
 import { findCluster } from "../../src/kube/find-cluster.ts";
 import { readBody, Transport } from "../../src/kube/transport.ts";
-import { MODULES, modulesNamed } from "../../src/operator/modules.ts";
+import { modulesNamed } from "../../src/operator/modules.ts";
+import { ACCOUNT, rbacFor } from "../../src/operator/rbac.ts";
 import { executable } from "./cli.ts";
 
 export const encode = (values) =>
@@ -37,9 +38,9 @@ export function useCluster(options = {}) {
   return cluster;
 }
 
-export function useClusterWithCrds(options = {}) {
+export function useClusterWithCrds(module, options = {}) {
   const cluster = useCluster(options);
-  beforeAll(() => installCrds(cluster.plane, MODULES));
+  beforeAll(() => installCrds(cluster.plane, modulesNamed([module])));
   return cluster;
 }
 
@@ -133,13 +134,25 @@ class TestNamespace {
 
   /** A kubeconfig with only the Role that ships, for this namespace. */
   account(modules = ["secrets"]) {
-    const installation = {
-      modules: modulesNamed(modules),
-      namespaces: [this.name],
-      home: this.name,
-    };
-    this.kubeconfig ??= install(this.cluster.plane, installation);
+    this.kubeconfig ??= this.install(modulesNamed(modules));
     return this.kubeconfig;
+  }
+
+  /** As `install`, without the cost of running kubectl in every test. */
+  async install(modules) {
+    const { cluster, name, path } = this;
+    for (const object of rbacFor({ modules, namespaces: [name], home: name })) {
+      const root =
+        object.apiVersion === "v1" ? path : `/apis/${object.apiVersion}/namespaces/${name}`;
+      await cluster.call("POST", `${root}/${object.kind.toLowerCase()}s`, object);
+    }
+    const request = { spec: { expirationSeconds: 86_400 } };
+    const { status } = await cluster.call(
+      "POST",
+      `${path}/serviceaccounts/${ACCOUNT}/token`,
+      request,
+    );
+    return cluster.plane.writeKubeconfig(`chandler-${name}`, status.token, name);
   }
 
   async startOperator(args = ["--no-leader-elect"], kubeconfig = undefined) {

@@ -1,7 +1,10 @@
 import { expect } from "vitest";
 import { faultProxy } from "./fault-proxy.ts";
+import { seed } from "./seed.ts";
 
 const AT_ONCE = 4;
+/** Above 1, only the crucial step and every so many of the others are broken, to save time. */
+const STRIDE = Number(process.env.CHANDLER_TEST_STRIDE ?? 1);
 
 /**
  * Starts an operator. Once armed, counts its writes to Kubernetes and those of its requests to the
@@ -45,7 +48,9 @@ export async function atEachStep(scenario, mode, crucialStep) {
   // Past the write that says Ready, there is only a periodic check to interrupt.
   const last = all.findLastIndex((step) => step.startsWith("PATCH")) + 1;
 
-  const numbers = Array.from({ length: last }, (_, index) => index + 1);
+  const crucial = all.findIndex((step) => crucialStep.test(step)) + 1;
+  const isSampled = (step) => step === crucial || (step + seed) % STRIDE === 0;
+  const numbers = Array.from({ length: last }, (_, index) => index + 1).filter(isSampled);
   const worker = async () => {
     for (let step = numbers.shift(); step; step = numbers.shift()) {
       expect((await scenario(mode, step)).length).toBeGreaterThanOrEqual(step);
