@@ -204,6 +204,9 @@ describe("a Bucket", () => {
 
     await it.bucket("rival").create({ dbrp: [{ database: "app" }] });
     await it.bucket("rival").expectReason("MappingConflict", '"app/autogen"');
+    // Or it would take the mapping as soon as that is free.
+    await it.bucket("rival").delete();
+    await it.bucket("rival").expectGone();
     await bucket.edit({ dbrp: null });
     await bucket.expectReason("Available");
     expect(await mappings()).toEqual(["by-hand/x true"]);
