@@ -280,15 +280,18 @@ describe("rotation", () => {
   test("a client that rereads the Secret writes through three with no failure", async () => {
     const it = await started();
     await admin.bucket(it.org, "metrics");
-    const token = await it.readyToken({ rotation: { overlapSeconds: 3 } });
+    const token = await it.readyToken();
     const used = new Set();
     const answers = new Set();
     let isDone = false;
     const client = (async () => {
       while (!isDone) {
         const value = await it.storedToken();
+        // As a write that was on its way while the Secret changed.
+        const before = [...used].at(-1) ?? value;
+        for (const sent of [before, value])
+          answers.add(await admin.as(sent).write(it.org, "metrics"));
         used.add(value);
-        answers.add(await admin.as(value).write(it.org, "metrics"));
       }
     })();
 
@@ -297,6 +300,7 @@ describe("rotation", () => {
       await token.annotate("rotate-at");
       await expect.poll(() => used.size).toBe(count + 1);
     }
+    await token.edit({ rotation: { overlapSeconds: 0 } });
     await expect.poll(() => it.tokenIds()).toHaveLength(1);
     isDone = true;
     await client;
