@@ -1,9 +1,4 @@
-import type { Follower } from "./store.ts";
-
-export interface Followable {
-  follow(key: string, follower: Follower): void;
-  unfollow(key: string, follower: Follower): void;
-}
+import type { Followable, Follower } from "./signals.ts";
 
 interface Dependency {
   readonly store: Followable;

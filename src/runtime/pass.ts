@@ -3,13 +3,14 @@ import type { Client } from "../kube/client.ts";
 import type { Kind, Resource } from "../kube/kind.ts";
 import { type KubeObject, keyOf, type Metadata, type ObjectName } from "../kube/object.ts";
 import type { Cache } from "./cache.ts";
-import type { Dependencies, Followable } from "./dependencies.ts";
+import type { Dependencies } from "./dependencies.ts";
 import type { Notice } from "./event-limiter.ts";
 import type { EventRecorder } from "./events.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Context, MergePatch } from "./reconciler.ts";
 import type { ServedKinds } from "./served-kinds.ts";
+import type { Followable } from "./signals.ts";
 import { listKey } from "./store.ts";
 
 /** What all controllers share. */

@@ -1,9 +1,9 @@
 import type { Kind } from "../kube/kind.ts";
 import type { KubeObject, ObjectName } from "../kube/object.ts";
 import type { Backoff } from "../net/backoff.ts";
-import type { Followable } from "./dependencies.ts";
 import type { Notice } from "./event-limiter.ts";
 import type { Logger } from "./log.ts";
+import type { Followable } from "./signals.ts";
 
 /** How a pass ended. A pass that throws is reported, and tried again with back-off. */
 export interface Outcome {

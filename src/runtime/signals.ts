@@ -1,7 +1,12 @@
-import type { Followable } from "./dependencies.ts";
-import type { Follower } from "./store.ts";
+/** An interest in one key, whether or not anything is there. */
+export type Follower = () => void;
 
-/** Lets one reconciler wake those that wait for something it has done outside the cluster. */
+export interface Followable {
+  follow(key: string, follower: Follower): void;
+  unfollow(key: string, follower: Follower): void;
+}
+
+/** Who is to be woken, by key. A reconciler can raise one for what it has done outside the cluster. */
 export class Signals implements Followable {
   private readonly followers = new Map<string, Set<Follower>>();
 
@@ -13,6 +18,10 @@ export class Signals implements Followable {
     const followers = this.followers.get(key);
     followers?.delete(follower);
     if (followers?.size === 0) this.followers.delete(key);
+  }
+
+  isFollowed(key: string): boolean {
+    return this.followers.has(key);
   }
 
   raise(key: string): void {

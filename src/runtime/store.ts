@@ -1,5 +1,6 @@
 import { isNewer, type KubeObject, keyOf } from "../kube/object.ts";
 import type { Listing } from "../kube/reflector.ts";
+import { type Follower, Signals } from "./signals.ts";
 
 export interface Change<T> {
   readonly key: string;
@@ -16,9 +17,6 @@ export interface Subscriber<T> {
   notify(change: Change<T>): void;
 }
 
-/** An interest in one key, whether or not an object is there. */
-export type Follower = () => void;
-
 /** What is known of a key. An absent object is remembered only while it is followed. */
 export interface Entry<T> {
   readonly object: T | undefined;
@@ -34,7 +32,7 @@ export interface Entry<T> {
 export class Store<T extends KubeObject> {
   private readonly entries = new Map<string, Entry<T>>();
   private readonly subscribers: Subscriber<T>[] = [];
-  private readonly followers = new Map<string, Set<Follower>>();
+  private readonly followers = new Signals();
   /** How far the watch has come. Undefined until the first list. */
   private position: string | undefined;
   /** Keys that replies have set during a list, of which the list may know less. */
@@ -64,14 +62,11 @@ export class Store<T extends KubeObject> {
   }
 
   follow(key: string, follower: Follower): void {
-    this.followers.set(key, (this.followers.get(key) ?? new Set<Follower>()).add(follower));
+    this.followers.follow(key, follower);
   }
 
   unfollow(key: string, follower: Follower): void {
-    const followers = this.followers.get(key);
-    followers?.delete(follower);
-    if (followers?.size !== 0) return;
-    this.followers.delete(key);
+    this.followers.unfollow(key, follower);
     if (!this.wants(key, this.entries.get(key)?.object)) this.entries.delete(key);
   }
 
@@ -102,7 +97,7 @@ export class Store<T extends KubeObject> {
 
   /** From a read of a followed key. Anything heard of the key meanwhile stands instead. */
   fetched(key: string, object: T | undefined): void {
-    if (this.entries.has(key) || !this.followers.has(key)) return;
+    if (this.entries.has(key) || !this.followers.isFollowed(key)) return;
     this.setDuringList?.add(key);
     this.entries.set(key, object ? entryOf(object) : { object, version: this.position ?? "" });
   }
@@ -158,13 +153,12 @@ export class Store<T extends KubeObject> {
         subscriber.notify({ key, before, after, isInitial });
       }
     }
-    for (const followed of [key, listKey(key.slice(0, key.indexOf("/")))]) {
-      for (const follower of this.followers.get(followed) ?? []) follower();
-    }
+    this.followers.raise(key);
+    this.followers.raise(listKey(key.slice(0, key.indexOf("/"))));
   }
 
   private wants(key: string, object: T | undefined): boolean {
-    if (this.followers.has(key)) return true;
+    if (this.followers.isFollowed(key)) return true;
     return !!object && this.subscribers.some((subscriber) => subscriber.selects(object));
   }
 }

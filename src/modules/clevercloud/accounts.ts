@@ -59,7 +59,7 @@ export class Accounts {
   ): Promise<Access> {
     const { namespace } = draft.metadata;
     const id = organisationOf(draft);
-    context.follow(this.config);
+    context.follow(this.config.changes);
     const config = await this.config.current();
     if ("fault" in config) {
       const message = "The operator's Clever Cloud configuration cannot be read. Its log says why.";

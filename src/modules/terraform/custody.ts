@@ -9,6 +9,7 @@ import { KINDS } from "./kinds.ts";
 import { MAX_PARTS } from "./protocol/ledger.ts";
 import {
   holderName,
+  isHeldBy,
   isPartOf,
   newVault,
   providingShelf,
@@ -48,10 +49,8 @@ export class Custody {
   /** The object's own state Secret, if it has one. */
   async find(): Promise<Secret | undefined> {
     const secret = await this.read();
-    const isRecorded = secret?.metadata.uid === this.subject.draft.status.state?.secretUid;
-    return isRecorded || secret?.metadata.annotations[STATE_OF] === this.holder
-      ? secret
-      : undefined;
+    const recordedUid = this.subject.draft.status.state?.secretUid;
+    return secret && isHeldBy(secret, this.holder, recordedUid) ? secret : undefined;
   }
 
   /** Finds, adopts or makes it. The finalizer goes on the object first. */

@@ -9,9 +9,9 @@ import type { Blueprint } from "./blueprint.ts";
 import { EMPTY_LEDGER, isActive, type StateSummary } from "./protocol/ledger.ts";
 import {
   holderName,
+  isHeldBy,
   newVault,
   providingShelf,
-  STATE_OF,
   secretsThrough,
 } from "./protocol/shelves.ts";
 import { mayList, summaryOf } from "./protocol/state.ts";
@@ -124,10 +124,7 @@ class UsersVault {
 
   private async find(): Promise<Secret | undefined> {
     const secret = await this.shelf.get(this.name);
-    const isOwn =
-      secret?.metadata.uid === this.status.state?.secretUid ||
-      secret?.metadata.annotations[STATE_OF] === this.holder;
-    if (!secret || isOwn) return secret;
+    if (!secret || isHeldBy(secret, this.holder, this.status.state?.secretUid)) return secret;
     throw new UserError(`The Secret ${this.name} is not this object's. See its Ready condition.`);
   }
 }

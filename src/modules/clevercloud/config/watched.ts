@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../../formats/messages.ts";
-import type { Followable } from "../../../runtime/dependencies.ts";
 import type { Logger } from "../../../runtime/log.ts";
-import type { Follower } from "../../../runtime/store.ts";
+import { Signals } from "../../../runtime/signals.ts";
 import type { CleverConfig } from "./search.ts";
 
 const POLL_MS = 3000;
@@ -13,8 +12,9 @@ type Reading = CleverConfig | { readonly fault: string };
  * The operator's own configuration, read again every few seconds from its first use on. Watching the
  * files would miss those that do not exist yet, and the way in which the kubelet swaps a mounted Secret.
  */
-export class WatchedConfig implements Followable {
-  private readonly followers = new Set<Follower>();
+export class WatchedConfig {
+  /** Raised, with no key, when the configuration has changed. */
+  readonly changes = new Signals();
   private latest: Promise<Reading> | undefined;
 
   constructor(
@@ -28,19 +28,11 @@ export class WatchedConfig implements Followable {
     return this.latest;
   }
 
-  follow(_key: string, follower: Follower): void {
-    this.followers.add(follower);
-  }
-
-  unfollow(_key: string, follower: Follower): void {
-    this.followers.delete(follower);
-  }
-
   private async poll(): Promise<void> {
     const reading = await this.read();
     if (isDeepStrictEqual(reading, await this.latest)) return;
     this.latest = Promise.resolve(this.report(reading));
-    for (const follower of this.followers) follower();
+    this.changes.raise("");
   }
 
   private read(): Promise<Reading> {

@@ -23,6 +23,15 @@ export function newVault(name: string, holder: string): object {
   };
 }
 
+/** By the uid in the object's status, or before that is on record, by the Secret's own mark. */
+export function isHeldBy(
+  { metadata }: Secret,
+  holder: string,
+  recordedUid: string | undefined,
+): boolean {
+  return metadata.uid === recordedUid || metadata.annotations[STATE_OF] === holder;
+}
+
 export function isPartOf(vault: string, part: Secret): boolean {
   return part.metadata.annotations[PART_OF] === vault;
 }
