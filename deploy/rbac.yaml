@@ -175,12 +175,35 @@ rules:
     verbs:
       - patch
   - apiGroups:
+      - operators.nefeli.eu
+    resources:
+      - nopoperators
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - operators.nefeli.eu
+    resources:
+      - nopoperators/status
+    verbs:
+      - patch
+  - apiGroups:
       - ""
     resources:
       - events
     verbs:
       - create
       - patch
+  - apiGroups:
+      - ""
+    resources:
+      - serviceaccounts
+    resourceNames:
+      - nop-operator
+    verbs:
+      - get
+      - impersonate
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

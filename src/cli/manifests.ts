@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { UserError } from "../formats/user-error.ts";
 import { loadSettings } from "../operator/load-settings.ts";
-import { kindsOf, modulesNamed } from "../operator/modules.ts";
+import { kindsOf, MODULES, modulesNamed } from "../operator/modules.ts";
 import { DEFAULT_HOME, rbacFor } from "../operator/rbac.ts";
 import { SETTINGS } from "../operator/settings.ts";
 import { NamespaceName } from "../runtime/setting.ts";
@@ -15,7 +15,14 @@ Examples:
 type Flags = { crds?: boolean; rbac?: boolean; operatorNamespace?: string };
 
 export function manifestsCommand(): Command {
-  return addSettingFlags(new Command("manifests"), [SETTINGS.modules, SETTINGS.namespace])
+  const ofRights = MODULES.flatMap((module) => module.settings ?? []).filter(
+    ({ shapesRights }) => shapesRights,
+  );
+  return addSettingFlags(new Command("manifests"), [
+    SETTINGS.modules,
+    SETTINGS.namespace,
+    ...ofRights,
+  ])
     .description(
       "Print what to install: CRDs, and Roles for the given namespaces or else a ClusterRole",
     )
@@ -39,7 +46,7 @@ async function printManifests(flags: Flags): Promise<void> {
   const { crdFor } = await import("../runtime/crd.ts");
   const { writeYaml } = await import("../formats/yaml-output.ts");
   const crds = flags.rbac ? [] : (await kindsOf(modules)).map(crdFor);
-  const rbac = flags.crds ? [] : rbacFor({ modules, namespaces, home: home.data });
+  const rbac = flags.crds ? [] : rbacFor({ modules, namespaces, home: home.data, settings });
   if (flags.crds && crds.length === 0) process.stderr.write("These modules need no CRDs.\n");
   process.stdout.write(writeYaml([...crds, ...rbac]));
 }

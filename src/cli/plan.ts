@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { printable, quote } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
 import { CommonStatus } from "../runtime/custom-kind.ts";
-import { APPROVE, type PendingPlan } from "../runtime/tools.ts";
+import { APPROVE, isApproved, type PendingPlan } from "../runtime/tools.ts";
 import { type Target, type TargetFlags, targetCommand, withTarget } from "./target.ts";
 
 export function planCommand(): Command {
@@ -11,8 +11,8 @@ export function planCommand(): Command {
     .description("Show the plan that waits for approval")
     .action((reference: string, flags: TargetFlags) =>
       withTarget(reference, flags, async (target) => {
-        const plan = await target.tools.pendingPlan?.(target.object, target.client);
-        if (plan) show(plan);
+        const plans = await plansOf(target);
+        if (plans.length > 0) plans.forEach(show);
         else process.stdout.write(`${noPlan(target)}\n`);
       }),
     );
@@ -27,31 +27,38 @@ export function approveCommand(): Command {
     );
 }
 
+async function plansOf({ tools, object, client }: Target): Promise<PendingPlan[]> {
+  return (await tools.pendingPlans?.(object, client)) ?? [];
+}
+
 async function approve(target: Target, id: string | undefined): Promise<void> {
   const { tools, object, client } = target;
-  const plan = await tools.pendingPlan?.(object, client);
-  if (!plan) throw new UserError(noPlan(target));
+  const plans = await plansOf(target);
+  const ids = plans.map((plan) => plan.id);
+  const waiting = printable(ids.join(" or "));
+  if (plans.length === 0) throw new UserError(noPlan(target));
   if (id === undefined) {
-    show(plan);
+    if (plans.length > 1) throw new UserError(`Several plans wait. Choose with --id: ${waiting}.`);
+    plans.forEach(show);
     if (!(await isConfirmed()))
       throw new UserError("Not approved. A script can approve with --id.");
-  } else if (id !== plan.id) {
+  } else if (!ids.includes(id)) {
     throw new UserError(
-      `The plan that waits is ${plan.id}, not ${quote(id)}. See it with "chandler plan".`,
+      `The plan that waits is ${waiting}, not ${quote(id)}. See it with "chandler plan".`,
     );
   }
   // The id covers the changes, so if the plan has been replaced meanwhile, this approves nothing.
+  const approved = ids.filter((one) => one === (id ?? one) || isApproved(object.metadata, one));
   const { namespace, name } = object.metadata;
-  await client.patch(
-    tools.kind,
-    { namespace, name },
-    { metadata: { annotations: { [APPROVE]: plan.id } } },
-  );
-  process.stdout.write(`Approved ${plan.id}.\n`);
+  const annotations = { [APPROVE]: approved.join(",") };
+  await client.patch(tools.kind, { namespace, name }, { metadata: { annotations } });
+  process.stdout.write(`Approved ${id === undefined ? waiting : printable(id)}.\n`);
 }
 
 function show({ id, text }: PendingPlan): void {
-  process.stdout.write(`${text.trim().split("\n").map(printable).join("\n")}\n\nPlan id: ${id}\n`);
+  process.stdout.write(
+    `${text.trim().split("\n").map(printable).join("\n")}\n\nPlan id: ${printable(id)}\n`,
+  );
 }
 
 function noPlan({ object }: Target): string {

@@ -7,6 +7,7 @@ import { demoCommand, devCommand } from "./dev.ts";
 import { manifestsCommand } from "./manifests.ts";
 import { approveCommand, planCommand } from "./plan.ts";
 import { renderCommand } from "./render.ts";
+import { roleCommand } from "./role.ts";
 import { runCommand } from "./run.ts";
 import { runnerCommand } from "./runner.ts";
 import { stateCommand } from "./state.ts";
@@ -21,6 +22,7 @@ function chandlerCommand(): Command {
     .addCommand(planCommand())
     .addCommand(approveCommand())
     .addCommand(stateCommand())
+    .addCommand(roleCommand())
     .addCommand(runnerCommand(), { hidden: true })
     .addCommand(devCommand())
     .addCommand(demoCommand());

@@ -22,7 +22,7 @@ export interface Target {
 /** A command about one object, which it finds as kubectl would. */
 export function targetCommand(name: string): Command {
   return new Command(name)
-    .argument("<kind/name>", "Such as terraformmodule/db or tfm/db")
+    .argument("<kind/name>", "Such as terraformmodule/db, tfm/db or nop/platform")
     .option("-n, --namespace <name>", "Default: the context's")
     .option("--kubeconfig <file>", "Default: KUBECONFIG, then ~/.kube/config")
     .option("--context <name>", "Default: the current one");
@@ -66,7 +66,7 @@ async function toolsFor(word: string): Promise<KindTools> {
   if (found) return found;
   const kinds = all.map(({ kind }) => kind.kind);
   throw new UserError(
-    `This command is for ${kinds.join(" and ")}, not ${quote(word)}.${suggestion(word, kinds)}`,
+    `This command is for ${kinds.join(", ")}, not ${quote(word)}.${suggestion(word, kinds)}`,
   );
 }
 

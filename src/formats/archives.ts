@@ -26,13 +26,34 @@ const TAR_BLOCK = 512;
 export async function readArchive(bytes: Buffer, limits: ArchiveLimits): Promise<ArchivedFile[]> {
   const files = new Collection(limits);
   try {
-    if (bytes.toString("latin1", 0, 2) === "PK") await readZip(bytes, files);
+    if (isZip(bytes)) await readZip(bytes, files);
     else await readTar(withoutGzip(bytes, limits), files);
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(`The archive is damaged (${messageOf(error)}). Make it again.`);
+    throw error instanceof UserError ? error : damaged(error);
   }
   return files.all;
+}
+
+/** Whether bytes that are not, or no longer, gzipped begin as a tar or a zip does. */
+export function isArchive(bytes: Buffer): boolean {
+  return isZip(bytes) || isTar(bytes) || isEmptyTar(bytes);
+}
+
+function isZip(bytes: Buffer): boolean {
+  return bytes.toString("latin1", 0, 2) === "PK";
+}
+
+function isTar(bytes: Buffer): boolean {
+  return bytes.toString("latin1", 257, 262) === "ustar";
+}
+
+/** A tar with no entries is only its end mark. */
+function isEmptyTar(bytes: Buffer): boolean {
+  return bytes.length >= 2 * TAR_BLOCK && bytes.every((byte) => byte === 0);
+}
+
+function damaged(error: unknown): UserError {
+  return new UserError(`The archive is damaged (${messageOf(error)}). Make it again.`);
 }
 
 class Collection {
@@ -65,7 +86,7 @@ function tooLarge({ unpackedBytes }: ArchiveLimits): UserError {
   );
 }
 
-function withoutGzip(bytes: Buffer, limits: ArchiveLimits): Buffer {
+export function withoutGzip(bytes: Buffer, limits: ArchiveLimits): Buffer {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
   try {
     // Each entry may add a header, an extended header and padding.
@@ -73,12 +94,13 @@ function withoutGzip(bytes: Buffer, limits: ArchiveLimits): Buffer {
       maxOutputLength: limits.unpackedBytes + limits.entries * 4 * TAR_BLOCK,
     });
   } catch (error) {
-    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limits) : error;
+    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limits) : damaged(error);
   }
 }
 
-function readTar(bytes: Buffer, files: Collection): Promise<void> {
-  if (bytes.toString("latin1", 257, 262) !== "ustar") {
+async function readTar(bytes: Buffer, files: Collection): Promise<void> {
+  if (isEmptyTar(bytes)) return;
+  if (!isTar(bytes)) {
     const hint = /^\s*</.test(bytes.toString("latin1", 0, 100)) ? " It looks like a web page." : "";
     throw new UserError(`It is not a tar, tar.gz or zip archive.${hint} Check the URL.`);
   }

@@ -44,3 +44,26 @@ export function describeIssues(error: z.ZodError): string {
     .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message))
     .join("; ");
 }
+
+/** What lies at a path of keys, if anything does. */
+export function valueAt(value: Json | undefined, ...path: string[]): Json | undefined {
+  return path.reduce((at, key) => (isJsonObject(at) ? own(at, key) : undefined), value);
+}
+
+/** The object at a path of keys, or else an empty one. */
+export function objectAt(value: Json | undefined, ...path: string[]): JsonObject {
+  const found = valueAt(value, ...path);
+  return isJsonObject(found) ? found : {};
+}
+
+/** The objects in the list at a path of keys. */
+export function objectsAt(value: Json | undefined, ...path: string[]): JsonObject[] {
+  const found = valueAt(value, ...path);
+  return Array.isArray(found) ? found.filter(isJsonObject) : [];
+}
+
+/** The text at a path of keys, or else an empty one. */
+export function textAt(value: Json | undefined, ...path: string[]): string {
+  const found = valueAt(value, ...path);
+  return typeof found === "string" ? found : "";
+}

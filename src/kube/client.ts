@@ -18,14 +18,23 @@ const WatchLine = z.object({
   object: z.unknown(),
 });
 const Failure = z.object({ code: z.number() });
-const ResourceList = z.object({ resources: z.array(z.object({ name: z.string() })) });
 const ServerVersion = z.object({ gitVersion: z.string() });
 
 export type WatchEvent<T> =
   | { readonly type: "ADDED" | "MODIFIED" | "DELETED"; readonly object: T }
   | { readonly type: "BOOKMARK"; readonly version: string };
 
-export interface WatchOptions extends RequestOptions {
+export interface ListOptions extends RequestOptions {
+  readonly labelSelector?: string;
+}
+
+export interface ApplyOptions {
+  readonly fieldManager: string;
+  /** The server checks the change, and does not carry it out. */
+  readonly isDryRun?: boolean;
+}
+
+export interface WatchOptions extends ListOptions {
   readonly fromVersion: string;
   /** When the server is to end the watch. */
   readonly timeoutSeconds: number;
@@ -33,7 +42,12 @@ export interface WatchOptions extends RequestOptions {
 
 /** The API's verbs, with every reply parsed by the kind's schema. */
 export class Client {
-  constructor(private readonly transport: Transport) {}
+  constructor(private readonly transport: Pick<Transport, "open">) {}
+
+  /** A client on the same connections, all of whose requests have these options. */
+  with(options: RequestOptions): Client {
+    return new Client({ open: (request) => this.transport.open({ ...options, ...request }) });
+  }
 
   async serverVersion(options?: RequestOptions): Promise<string> {
     const response = await this.transport.open({ ...options, method: "GET", path: "/version" });
@@ -42,14 +56,13 @@ export class Client {
     return version.data.gitVersion;
   }
 
-  /** The plurals that the server has in a group's version. Anybody may ask. */
-  async resourcesIn(apiVersion: string, options?: RequestOptions): Promise<string[]> {
+  /** A document that is no object, such as one of discovery's. Undefined if there is none. */
+  async read<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
     try {
-      const path = `/apis/${apiVersion}`;
-      const body = await readBody(await this.transport.open({ ...options, method: "GET", path }));
-      return ResourceList.parse(tryParseJson(body)).resources.map(({ name }) => name);
+      const body = await readBody(await this.transport.open({ method: "GET", path }));
+      return schema.parse(tryParseJson(body));
     } catch (error) {
-      if (hasStatus(error, 404)) return [];
+      if (hasStatus(error, 404)) return undefined;
       throw error;
     }
   }
@@ -92,6 +105,21 @@ export class Client {
     });
   }
 
+  /** A forced server-side apply of a whole object, given as JSON. It may create. */
+  async apply<T>(kind: Kind<T>, at: Address, body: string, options: ApplyOptions): Promise<T> {
+    const action = actionOn("patch", kind, at);
+    const query = new URLSearchParams({ fieldManager: options.fieldManager, force: "true" });
+    if (options.isDryRun) query.set("dryRun", "All");
+    const response = await this.transport.open({
+      method: "PATCH",
+      path: `${pathOf(kind, action)}?${query}`,
+      contentType: "application/apply-patch+yaml",
+      body,
+      action,
+    });
+    return parse(kind.schema, tryParseJson(await readBody(response)), action);
+  }
+
   /** Deletes that very object, and what it owns. One that has gone already is no error. */
   async delete<T>(
     kind: Kind<T>,
@@ -120,7 +148,7 @@ export class Client {
     kind: Kind<T>,
     namespace: string | undefined,
     visit: (object: T) => void,
-    options?: RequestOptions & { readonly labelSelector?: string },
+    options?: ListOptions,
   ): Promise<string> {
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
     if (options?.labelSelector) query.set("labelSelector", options.labelSelector);
@@ -154,6 +182,7 @@ export class Client {
       resourceVersion: fromVersion,
       timeoutSeconds: String(timeoutSeconds),
     });
+    if (options.labelSelector) query.set("labelSelector", options.labelSelector);
     const path = `${pathOf(kind, action)}?${query}`;
     const response = await this.transport.open({ ...options, method: "GET", path, action });
     return watchEvents(kind, action, lines(response));

@@ -3,7 +3,8 @@ import * as z from "zod";
 import { truncate } from "../formats/messages.ts";
 import { type Address, type Resource, resourceName } from "./kind.ts";
 
-export type Verb = "get" | "list" | "watch" | "create" | "update" | "patch" | "delete";
+export type Verb =
+  "get" | "list" | "watch" | "create" | "update" | "patch" | "delete" | "impersonate";
 
 /** A request in RBAC's terms. */
 export interface Action extends Address {
@@ -18,13 +19,27 @@ export class ApiError extends Error {
     readonly status: number,
     /** The causes that the server gave, such as `NamespaceTerminating`. */
     readonly causes: readonly string[] = [],
+    /** The server's words in full, to match against. Empty if they might quote a secret. */
+    readonly serverMessage = "",
   ) {
     super(message);
   }
 }
 
 /** RBAC refused. The message names the verb and the resource to grant. */
-export class MissingPermission extends ApiError {}
+export class MissingPermission extends ApiError {
+  constructor(
+    readonly user: string,
+    /** Such as `list secrets in namespace shop`. */
+    readonly deed: string,
+  ) {
+    super(
+      `Missing RBAC permission: ${user} may not ${deed}. ` +
+        'Apply the roles that "chandler manifests" prints for the same --modules and --namespace.',
+      403,
+    );
+  }
+}
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
@@ -45,18 +60,19 @@ export function refusal(code: number, body: unknown, action?: Action): ApiError 
   const summary = `${code} ${STATUS_CODES[code] ?? ""}`;
   if (!action) return new ApiError(summary, code, causes);
 
-  const [, user] = /User "([^"]+)" cannot \w+ resource/.exec(status.message) ?? [];
+  const [, user, verb] = /User "([^"]+)" cannot (\w+) resource/.exec(status.message) ?? [];
   if (code === 403 && user) {
-    const message =
-      `Missing RBAC permission: ${user} may not ${describe({ ...action, name: undefined })}. ` +
-      'Apply the roles that "chandler manifests" prints for the same --modules and --namespace.';
-    return new MissingPermission(message, code);
+    const isImpersonation = verb === "impersonate";
+    return new MissingPermission(
+      user,
+      isImpersonation ? "impersonate that account" : describe({ ...action, name: undefined }),
+    );
   }
 
   const sentValues = action.resource.confidential && /create|update|patch/.test(action.verb);
   const detail = sentValues ? withoutValues(status) : truncate(status.message, 1000);
   const message = `Cannot ${describe(action)}: ${summary}${detail ? `: ${detail}` : ""}`;
-  return new ApiError(message, code, causes);
+  return new ApiError(message, code, causes, sentValues ? "" : status.message);
 }
 
 export function describe({ verb, resource, namespace, name, subresource }: Action): string {

@@ -27,6 +27,11 @@ export function apiVersionOf({ group, version }: Resource): string {
   return group ? `${group}/${version}` : version;
 }
 
+export function splitApiVersion(apiVersion: string): Pick<Resource, "group" | "version"> {
+  const slash = apiVersion.indexOf("/");
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
 /** The name by which kubectl and RBAC know a resource, such as `leases.coordination.k8s.io`. */
 export function resourceName({ group, plural }: Resource): string {
   return group ? `${plural}.${group}` : plural;

@@ -11,6 +11,8 @@ export interface Listing<T> {
 }
 
 export interface Mirror<T> {
+  /** It has only the objects with these labels. */
+  readonly labelSelector?: string;
   beginList(): Listing<T>;
   put(object: T): void;
   remove(object: T): void;
@@ -80,7 +82,10 @@ export class Reflector<T extends KubeObject> {
     }
     this.version = undefined;
     const listing = this.mirror.beginList();
-    const version = await this.client.list(this.kind, this.namespace, listing.add, { signal });
+    const version = await this.client.list(this.kind, this.namespace, listing.add, {
+      signal,
+      labelSelector: this.mirror.labelSelector,
+    });
     listing.commit(version);
     this.version = version;
     return version;
@@ -98,6 +103,7 @@ export class Reflector<T extends KubeObject> {
     const timeoutSeconds = Math.round(this.timing.watchSeconds * (1 + Math.random()));
     const events = await this.client.watch(this.kind, this.namespace, {
       fromVersion,
+      labelSelector: this.mirror.labelSelector,
       timeoutSeconds,
       timeoutMs: timeoutSeconds * 1000 + this.timing.graceMs,
       signal,

@@ -19,6 +19,8 @@ export interface RequestOptions {
   readonly timeoutMs?: number;
   /** Called at the last moment before each attempt. It throws to stop the request. */
   readonly guard?: () => void;
+  /** The user whose rights apply, in place of the connection's. */
+  readonly impersonate?: string;
 }
 
 export interface Request extends RequestOptions {
@@ -94,7 +96,10 @@ export class Transport {
   }
 
   private async send(request: Request, credentials: Credentials): Promise<IncomingMessage> {
-    const { server, headers } = this.connection;
+    const { server } = this.connection;
+    const headers = request.impersonate
+      ? { "impersonate-user": request.impersonate }
+      : this.connection.headers;
     const { method, body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
     const pooled = await this.poolFor(credentials).options;
     signal?.throwIfAborted();

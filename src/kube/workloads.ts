@@ -51,6 +51,7 @@ function metadataOnly(group: string, kind: string): Kind<KubeObject> {
 }
 
 export const ServiceAccount: Kind<KubeObject> = metadataOnly("", "ServiceAccount");
+export const Deployment: Kind<KubeObject> = metadataOnly("apps", "Deployment");
 export const Role: Kind<KubeObject> = metadataOnly("rbac.authorization.k8s.io", "Role");
 export const RoleBinding: Kind<KubeObject> = metadataOnly(
   "rbac.authorization.k8s.io",

@@ -36,6 +36,7 @@ export interface HttpRequest {
   /** Called for each attempt, and never for a URL on another origin. */
   readonly authorization?: (url: URL) => string;
   readonly body?: string;
+  readonly signal?: AbortSignal;
   /** Called at the last moment before each attempt. It throws to stop the request. */
   readonly guard?: () => void;
   /** Told the size of the reply so far. */
@@ -105,6 +106,7 @@ export class HttpClient {
     const outgoing = (url.protocol === "https:" ? https : http).request(url, {
       ...options,
       method: request.method,
+      signal: request.signal,
       headers: authorization ? { ...headers, authorization } : headers,
     });
     let timer: NodeJS.Timeout | undefined;

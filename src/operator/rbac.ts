@@ -1,5 +1,6 @@
 import { EVENT_PERMISSION, LEASE_PERMISSION } from "../runtime/manager.ts";
 import type { Module, Permission } from "../runtime/module.ts";
+import { DEFAULT_SETTINGS, type Settings } from "../runtime/setting.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 const LABELS = { "app.kubernetes.io/name": "chandler" };
@@ -12,10 +13,16 @@ export interface Installation {
   readonly namespaces: readonly string[];
   /** Where the operator's account and Lease live. */
   readonly home: string;
+  readonly settings?: Settings;
 }
 
 /** The account and the least rights that an installation needs. */
-export function rbacFor({ modules, namespaces, home }: Installation): object[] {
+export function rbacFor({
+  modules,
+  namespaces,
+  home,
+  settings = DEFAULT_SETTINGS,
+}: Installation): object[] {
   const permissions = [...modules.flatMap((module) => module.permissions), EVENT_PERMISSION];
   const scopes = namespaces.length > 0 ? namespaces : [undefined];
   const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: home } };
@@ -23,15 +30,15 @@ export function rbacFor({ modules, namespaces, home }: Installation): object[] {
     // Whoever installs for a few namespaces may well have no right to make one.
     ...(namespaces.length === 0 ? [namespace] : []),
     { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(ACCOUNT, home) },
-    ...scopes.flatMap((scope) => grant("chandler", scope, permissions, home)),
-    ...grant("chandler-leader-election", home, [LEASE_PERMISSION], home),
+    ...scopes.flatMap((scope) => grant("chandler", scope, rulesFor(permissions, settings), home)),
+    ...grant("chandler-leader-election", home, rulesFor([LEASE_PERMISSION], settings), home),
   ];
 }
 
 function grant(
   name: string,
   namespace: string | undefined,
-  permissions: readonly Permission[],
+  rules: readonly object[],
   home: string,
 ): object[] {
   const kind = namespace ? "Role" : "ClusterRole";
@@ -42,13 +49,13 @@ function grant(
     roleRef: { apiGroup: RBAC, kind, name },
     subjects: [{ kind: "ServiceAccount", name: ACCOUNT, namespace: home }],
   };
-  return [{ ...common, rules: rulesFor(permissions) }, binding];
+  return [{ ...common, rules }, binding];
 }
 
 /** One rule for each group and set of verbs, however many modules ask for a resource. */
-function rulesFor(permissions: readonly Permission[]): object[] {
+function rulesFor(permissions: readonly Permission[], settings: Settings): object[] {
   const byResource = new Map<string, { group: string; name: string; verbs: Set<string> }>();
-  for (const { resource, subresource, verbs } of permissions) {
+  for (const { resource, subresource, verbs } of permissions.filter(({ names }) => !names)) {
     const name = subresource ? `${resource.plural}/${subresource}` : resource.plural;
     const id = `${resource.group}/${name}`;
     const all = new Set([...(byResource.get(id)?.verbs ?? []), ...verbs]);
@@ -61,7 +68,19 @@ function rulesFor(permissions: readonly Permission[]): object[] {
     const resources = [...(rules.get(id)?.resources ?? []), name];
     rules.set(id, { apiGroups: [group], resources, verbs: [...verbs] });
   }
-  return [...rules.values()];
+  const named = permissions.flatMap(({ resource, verbs, names }) =>
+    names
+      ? [
+          {
+            apiGroups: [resource.group],
+            resources: [resource.plural],
+            resourceNames: names(settings),
+            verbs,
+          },
+        ]
+      : [],
+  );
+  return [...rules.values(), ...named];
 }
 
 function metadata(name: string, namespace: string | undefined): object {

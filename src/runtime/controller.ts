@@ -29,10 +29,10 @@ export interface Controller {
 export type ControllerFactory = (services: Services) => Controller;
 
 export function controllerFor<T extends KubeObject, Memory>(
-  create: () => Reconciler<T, Memory>,
+  create: (services: Services) => Reconciler<T, Memory>,
 ): ControllerFactory {
   return (services) => {
-    const reconciler = create();
+    const reconciler = create(services);
     const log = services.log.child({ controller: reconciler.name });
     return new ReconcileLoop(reconciler, { ...services, log });
   };

@@ -16,7 +16,7 @@ interface Memory {
 
 export async function isTerminating(
   namespace: string,
-  context: Context<unknown>,
+  context: Pick<Context<unknown>, "fetch">,
 ): Promise<boolean> {
   const found = await context.fetch(Namespace, { namespace: "", name: namespace });
   return found?.metadata.deletionTimestamp !== undefined;

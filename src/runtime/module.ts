@@ -13,6 +13,8 @@ export interface Permission {
   readonly resource: Resource;
   readonly subresource?: string;
   readonly verbs: readonly Verb[];
+  /** The only objects that it is for, where the settings decide that. */
+  names?(settings: Settings): readonly string[];
 }
 
 /** What the operator gives a module that it is about to run. */

@@ -1,5 +1,6 @@
 import { listSome, messageOf } from "../formats/messages.ts";
 import type { Client } from "../kube/client.ts";
+import { Discovery } from "../kube/discovery.ts";
 import { apiVersionOf, type Resource, resourceName } from "../kube/kind.ts";
 import { pause } from "../net/backoff.ts";
 import { SharedRead } from "../net/shared-read.ts";
@@ -50,7 +51,9 @@ export class ServedKinds {
 
   private async look(): Promise<void> {
     for (const apiVersion of new Set([...this.awaited.keys()].map(apiVersionOf))) {
-      const served = await this.client.resourcesIn(apiVersion);
+      const served = (await new Discovery(this.client).resourcesIn(apiVersion)).map(
+        ({ plural }) => plural,
+      );
       for (const [kind, start] of this.awaited) {
         if (apiVersionOf(kind) !== apiVersion || !served.includes(kind.plural)) continue;
         this.awaited.delete(kind);

@@ -11,6 +11,8 @@ export interface Setting<T> {
   /** What its flag takes, for the help. Without this it is a switch. */
   readonly argument?: string;
   readonly description: string;
+  /** The operator's Role depends on it, so `chandler manifests` takes it too. */
+  readonly shapesRights?: boolean;
   /** Takes text from a flag or a variable, any value from a file, or undefined for the default. */
   readonly schema: z.ZodType<T>;
 }
@@ -21,6 +23,11 @@ export interface Settings {
   /** Throws a UserError that names the flag, variable or key if the value is wrong. */
   get<T>(setting: Setting<T>): T;
 }
+
+export const DEFAULT_SETTINGS: Settings = {
+  file: undefined,
+  get: (setting) => setting.schema.parse(undefined),
+};
 
 export function flagOf({ key }: Setting<unknown>): string {
   return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
@@ -35,6 +42,12 @@ export const Text = z.string("expected text").trim().min(1, "it is empty");
 export const NamespaceName = Text.refine(isNamespaceName, {
   error: ({ input }) => `${quote(String(input))} is not a namespace's name (a-z, 0-9 and "-")`,
 });
+
+/** A ServiceAccount in any namespace, or in one. */
+export const AccountName = Text.regex(
+  /^([-a-z0-9]+\/)?[-.a-z0-9]+$/,
+  "expected NAME or NAMESPACE/NAME",
+);
 
 export const Switch = z.preprocess(
   (value) => String(value).trim(),

@@ -1,13 +1,25 @@
 import type { Client } from "../kube/client.ts";
+import type { Metadata } from "../kube/object.ts";
+import type { Environment } from "../net/proxy.ts";
 import type { CustomKind, CustomObject } from "./custom-kind.ts";
 
-/** On an object: the id of the plan that may be carried out. */
+/** On an object: the ids of the plans that may be carried out, with commas between them. */
 export const APPROVE = "chandler.dev/approve";
+
+export function isApproved({ annotations }: Metadata, id: string): boolean {
+  return `,${annotations[APPROVE]?.trim().replace(/\s*,\s*/g, ",")},`.includes(`,${id},`);
+}
 
 export interface PendingPlan {
   readonly id: string;
   /** For a person to read. It has no secret values. */
   readonly text: string;
+}
+
+export interface NeededRole {
+  readonly manifests: readonly object[];
+  /** What they could not cover. */
+  readonly warnings: readonly string[];
 }
 
 export interface StateTools {
@@ -19,6 +31,8 @@ export interface StateTools {
 /** What the commands can do with a kind, as their user. Each throws a UserError if it cannot. */
 export interface KindTools {
   readonly kind: CustomKind;
-  pendingPlan?(object: CustomObject, client: Client): Promise<PendingPlan | undefined>;
+  pendingPlans?(object: CustomObject, client: Client): Promise<PendingPlan[]>;
+  /** The account and the rights that the object needs, as manifests. */
+  role?(object: CustomObject, client: Client, env: Environment): Promise<NeededRole>;
   readonly state?: StateTools;
 }

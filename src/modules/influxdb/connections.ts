@@ -8,11 +8,12 @@ import { destinationsFor } from "../../runtime/destinations.ts";
 import { isSendableTo, readGrantedSecret, SEND_ONLY_TO } from "../../runtime/grants.ts";
 import type { Setup } from "../../runtime/module.ts";
 import type { Context } from "../../runtime/reconciler.ts";
+import { certificatesIn, textOf } from "../../runtime/secret-values.ts";
 import { Server } from "./api/server.ts";
 import { Session } from "./api/session.ts";
-import { certificatesIn, textOf, tokenIn } from "./secret-values.ts";
 import { OPEN_SECRETS } from "./settings.ts";
 import type { ConfigSpec } from "./specs.ts";
+import { tokenIn } from "./token-value.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_REPLY_BYTES = 64 * 2 ** 20;

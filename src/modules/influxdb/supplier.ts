@@ -3,7 +3,7 @@ import { isObjectName } from "../../kube/object.ts";
 import type { Context } from "../../runtime/reconciler.ts";
 import { type ParsedConfig, tokenSecretOf } from "./connections.ts";
 import { Token } from "./kinds.ts";
-import { tokenIn } from "./secret-values.ts";
+import { tokenIn } from "./token-value.ts";
 
 /**
  * The Secret of the Token that a Config's own Secret is a copy of, such as a composed one. It is found

@@ -1,4 +1,4 @@
-import { sha256 } from "./protocol/vault.ts";
+import { sha256 } from "../../formats/digest.ts";
 
 /** A name as it is if it fits, and else its start and a hash. */
 export function shortened(name: string, length: number): string {

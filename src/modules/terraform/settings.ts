@@ -1,4 +1,11 @@
-import { listOf, oneOf, type Setting, Text, wholeNumber } from "../../runtime/setting.ts";
+import {
+  AccountName,
+  listOf,
+  oneOf,
+  type Setting,
+  Text,
+  wholeNumber,
+} from "../../runtime/setting.ts";
 
 export const TERRAFORM_SETTINGS = {
   executor: {
@@ -31,8 +38,6 @@ export const TERRAFORM_SETTINGS = {
     argument: "a,ns/b",
     description:
       "Accounts that spec.runner.serviceAccountName may name, in any namespace or in one. Default: none",
-    schema: listOf(
-      Text.regex(/^([-a-z0-9]+\/)?[-.a-z0-9]+$/, "expected NAME or NAMESPACE/NAME"),
-    ).default([]),
+    schema: listOf(AccountName).default([]),
   },
 } satisfies Record<string, Setting<unknown>>;

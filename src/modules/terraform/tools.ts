@@ -36,7 +36,10 @@ function toolsFor<Spec extends RunnableSpec, Status extends RunnableStatus>(
   };
   return {
     kind,
-    pendingPlan: (object, client) => open(object, client).pendingPlan(),
+    async pendingPlans(object, client) {
+      const plan = await open(object, client).pendingPlan();
+      return plan ? [plan] : [];
+    },
     state: {
       pull: (object, client) => open(object, client).pull(),
       push: (object, client, state, force) => open(object, client).push(Buffer.from(state), force),

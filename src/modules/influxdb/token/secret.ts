@@ -5,9 +5,9 @@ import { OwnedSecret } from "../../../runtime/owned-secret.ts";
 import type { Context } from "../../../runtime/reconciler.ts";
 import type { Authorization } from "../api/replies.ts";
 import { legacyOf } from "../phase.ts";
-import { tokenIn } from "../secret-values.ts";
 import type { TokenSpec } from "../specs.ts";
 import type { TokenStatus } from "../statuses.ts";
+import { tokenIn } from "../token-value.ts";
 
 /** Written together with the token, so that a crash cannot part the two. A hint, never a proof. */
 const TOKEN_ID = "chandler.dev/token-id";

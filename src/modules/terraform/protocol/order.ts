@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { sha256 } from "../../../formats/digest.ts";
 import { isJsonObject } from "../../../formats/json.ts";
-import { sha256 } from "./vault.ts";
 
 /** These would change what a command does, log secrets, or move the state. */
 export const RESERVED_VARIABLES = /^TF_(CLI_ARGS|LOG|WORKSPACE$|DATA_DIR$)/;

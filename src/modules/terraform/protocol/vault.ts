@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import type * as z from "zod";
+import { sha256 } from "../../../formats/digest.ts";
 import { describeIssues, tryParseJson } from "../../../formats/json.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import type { Secret } from "../../../kube/builtin.ts";
@@ -40,10 +40,6 @@ export class VaultFull extends UserError {}
 
 export function partName(vault: string, part: number): string {
   return `${vault}-part-${part}`;
-}
-
-export function sha256(content: Buffer | string): string {
-  return createHash("sha256").update(content).digest("hex");
 }
 
 export function jsonBlob(value: unknown): Buffer {

@@ -1,9 +1,9 @@
+import { sha256 } from "../../../formats/digest.ts";
 import { messageOf } from "../../../formats/messages.ts";
 import type { DestinationPolicy } from "../../../net/destination.ts";
 import { HttpClient } from "../../../net/http.ts";
 import type { Environment } from "../../../net/proxy.ts";
 import type { ArchiveSource, Source } from "../protocol/order.ts";
-import { sha256 } from "../protocol/vault.ts";
 import { RunFailure } from "./failure.ts";
 import { type Checkout, checkOut } from "./git.ts";
 import { SOURCE_LIMITS, writeTree } from "./tree.ts";

@@ -2,8 +2,8 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { sha256 } from "../../../formats/digest.ts";
 import type { Environment } from "../../../net/proxy.ts";
-import { sha256 } from "../protocol/vault.ts";
 
 export interface StateStore {
   load(): Promise<Buffer | undefined>;

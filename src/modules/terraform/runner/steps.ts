@@ -1,4 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { sha256 } from "../../../formats/digest.ts";
 import {
   type Changes,
   finished,
@@ -8,7 +9,7 @@ import {
 } from "../protocol/ledger.ts";
 import type { Order } from "../protocol/order.ts";
 import { mayList, summaryOf } from "../protocol/state.ts";
-import { type Blobs, jsonBlob, sha256 } from "../protocol/vault.ts";
+import { type Blobs, jsonBlob } from "../protocol/vault.ts";
 import { changesFrom, needsApproval } from "./changes.ts";
 import { type Claim, NotOurs } from "./claim.ts";
 import type { Streamed } from "./cli.ts";

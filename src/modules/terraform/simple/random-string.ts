@@ -1,8 +1,9 @@
 // The module behind a SimpleResource, and opr8r's rules for it.
 import { randomUUID } from "node:crypto";
+import { sha256 } from "../../../formats/digest.ts";
 import { own } from "../../../formats/json.ts";
 import { stalled } from "../../../runtime/conditions.ts";
-import { jsonBlob, sha256 } from "../protocol/vault.ts";
+import { jsonBlob } from "../protocol/vault.ts";
 import type { SimpleSpec } from "../specs.ts";
 
 export const MAIN_TF = `

@@ -1,10 +1,8 @@
 import { X509Certificate } from "node:crypto";
-import { own } from "../../formats/json.ts";
-import { decodeText } from "../../formats/text.ts";
-import type { Secret } from "../../kube/builtin.ts";
-import { stalled } from "../../runtime/conditions.ts";
-
-const MAX_TOKEN_LENGTH = 4096;
+import { own } from "../formats/json.ts";
+import { decodeText } from "../formats/text.ts";
+import type { Secret } from "../kube/builtin.ts";
+import { stalled } from "./conditions.ts";
 
 /** A key's text, however the file that it came from was saved. Empty if it is absent or no text. */
 export function textOf(secret: Secret, key: string): string {
@@ -13,14 +11,6 @@ export function textOf(secret: Secret, key: string): string {
   } catch {
     return "";
   }
-}
-
-/** Undefined unless the key "token" has something that could be one, and can stand in a header. */
-export function tokenIn(secret: Secret): string | undefined {
-  const token = textOf(secret, "token");
-  const isToken = /^[ -~]+$/.test(token) && token.length <= MAX_TOKEN_LENGTH;
-  // influxdb-operator stored this word in place of a token from InfluxDB Cloud.
-  return isToken && token !== "redacted" ? token : undefined;
 }
 
 /** The certificates in a PEM text, and nothing else of it. */

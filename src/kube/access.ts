@@ -1,0 +1,123 @@
+import * as z from "zod";
+import type { Client } from "./client.ts";
+import type { Kind } from "./kind.ts";
+
+const Names = z
+  .array(z.string())
+  .nullish()
+  .transform((names) => names ?? []);
+
+export const PolicyRule = z.object({
+  verbs: Names,
+  apiGroups: Names,
+  resources: Names,
+  resourceNames: Names,
+  nonResourceURLs: Names,
+});
+export type PolicyRule = z.infer<typeof PolicyRule>;
+
+/** One thing that an account may or may not do. */
+export interface Right {
+  readonly verb: string;
+  readonly group: string;
+  /** A plural, with any subresource after a slash. */
+  readonly resource: string;
+  /** Empty for the whole cluster. */
+  readonly namespace: string;
+  readonly name?: string;
+}
+
+function review<T>(kind: string, status: z.ZodType<T>): Kind<{ status: T }> {
+  const plural = `${kind.toLowerCase()}s`;
+  return {
+    group: "authorization.k8s.io",
+    version: "v1",
+    kind,
+    plural,
+    schema: z.object({ status }),
+  };
+}
+
+const Rules = z.array(PolicyRule).nullish();
+const RulesReview = review(
+  "SelfSubjectRulesReview",
+  z.object({ resourceRules: Rules, nonResourceRules: Rules }),
+);
+const AccessReview = review("SelfSubjectAccessReview", z.object({ allowed: z.boolean() }));
+
+/** The review needs a namespace. In one that cannot exist, only cluster-wide rules hold. */
+const NO_NAMESPACE = "-";
+
+/** What a client may do, at the cost of one request for each namespace while the answer is yes. */
+export class Access {
+  private readonly rules = new Map<string, Promise<PolicyRule[]>>();
+
+  constructor(private readonly client: Client) {}
+
+  async allows(right: Right): Promise<boolean> {
+    if ((await this.rulesIn(right.namespace)).some((rule) => grants(rule, right))) return true;
+    // Authorizers other than RBAC, as on managed clusters, do not list their rules.
+    const [resource, subresource] = right.resource.split("/");
+    const spec = { resourceAttributes: { ...right, resource, subresource } };
+    return (await this.client.create(AccessReview, {}, { spec })).status.allowed;
+  }
+
+  /** Whether it has all that these rules give, which lets it give them to others. */
+  async holds(wanted: readonly PolicyRule[], namespace: string): Promise<boolean> {
+    const held = await this.rulesIn(namespace);
+    const hasUrl = (verb: string, url: string): boolean =>
+      held.some((rule) => matches(rule.verbs, verb) && matches(rule.nonResourceURLs, url));
+    return wanted.every(
+      (rule) =>
+        rightsIn(rule, namespace).every((right) => held.some((own) => grants(own, right))) &&
+        rule.verbs.every((verb) => rule.nonResourceURLs.every((url) => hasUrl(verb, url))),
+    );
+  }
+
+  private rulesIn(namespace: string): Promise<PolicyRule[]> {
+    const spec = { namespace: namespace || NO_NAMESPACE };
+    const rules =
+      this.rules.get(namespace) ??
+      this.client
+        .create(RulesReview, {}, { spec })
+        .then(({ status }) => [status.resourceRules ?? [], status.nonResourceRules ?? []].flat());
+    this.rules.set(namespace, rules);
+    return rules;
+  }
+}
+
+function rightsIn(rule: PolicyRule, namespace: string): Right[] {
+  const names = rule.resourceNames.length > 0 ? rule.resourceNames : [undefined];
+  return rule.verbs.flatMap((verb) =>
+    rule.apiGroups.flatMap((group) =>
+      rule.resources.flatMap((resource) =>
+        names.map((name) => ({ verb, group, resource, namespace, name })),
+      ),
+    ),
+  );
+}
+
+function grants(rule: PolicyRule, { verb, group, resource, name = "" }: Right): boolean {
+  return (
+    matches(rule.verbs, verb) &&
+    matches(rule.apiGroups, group) &&
+    (matches(rule.resources, resource) ||
+      rule.resources.includes(resource.replace(/.*\//, "*/"))) &&
+    (rule.resourceNames.length === 0 || rule.resourceNames.includes(name))
+  );
+}
+
+function matches(listed: readonly string[], value: string): boolean {
+  return listed.includes(value) || listed.includes("*");
+}
+
+/** One line for each resource and place, such as `create, patch deployments.apps in namespace a`. */
+export function describeRights(rights: readonly Right[]): string[] {
+  const verbs = new Map<string, Set<string>>();
+  for (const { verb, group, resource, namespace } of rights) {
+    const where = namespace ? `in namespace ${namespace}` : "cluster-wide";
+    const what = `${resource}${group ? `.${group}` : ""} ${where}`;
+    verbs.set(what, (verbs.get(what) ?? new Set<string>()).add(verb));
+  }
+  return [...verbs].map(([what, set]) => `${[...set].join(", ")} ${what}`);
+}

@@ -1,0 +1,28 @@
+import { Namespace, Secret } from "../../kube/builtin.ts";
+import { ServiceAccount } from "../../kube/workloads.ts";
+import type { Module } from "../../runtime/module.ts";
+import { NOP_OPERATOR } from "./resources.ts";
+import { CHANNEL_ACCOUNTS } from "./settings.ts";
+
+/** Other operators, installed and upgraded from release channels. */
+export const channels: Module = {
+  name: "channels",
+  permissions: [
+    // Credentials are read, and each release is kept, for a rollback.
+    { resource: Secret, verbs: ["get", "list", "watch", "create", "delete"] },
+    { resource: Namespace, verbs: ["get"] },
+    { resource: NOP_OPERATOR, verbs: ["list", "watch", "patch"] },
+    { resource: NOP_OPERATOR, subresource: "status", verbs: ["patch"] },
+    {
+      resource: ServiceAccount,
+      verbs: ["get", "impersonate"],
+      names: (settings) => [
+        ...new Set(settings.get(CHANNEL_ACCOUNTS).map((account) => account.replace(/.*\//, ""))),
+      ],
+    },
+  ],
+  settings: [CHANNEL_ACCOUNTS],
+  kinds: async () => [(await import("./kinds.ts")).NopOperator],
+  tools: async () => [(await import("./tools.ts")).TOOLS],
+  controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
+};

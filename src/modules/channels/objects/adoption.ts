@@ -1,0 +1,108 @@
+import { isJsonObject, type JsonObject, objectAt, own } from "../../../formats/json.ts";
+import type { Client } from "../../../kube/client.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import type { Resource } from "../../../kube/kind.ts";
+import type { Metadata } from "../../../kube/object.ts";
+import { Deployment, Role, RoleBinding, ServiceAccount } from "../../../kube/workloads.ts";
+import {
+  CHANNEL,
+  CHANNEL_ID,
+  FIELD_MANAGER,
+  type Live,
+  liveKind,
+  managersOf,
+  RELEASED,
+} from "./live.ts";
+
+/** Those that may have installed a release before. Their fields become ours, or none could be dropped. */
+const INSTALLERS = /^(nop-operator|kubectl(-client-side-apply|-create)?|helm|before-first-apply)$/;
+
+/** Whether nop-operator made it for this NopOperator. */
+export function isUpstreams({ metadata }: Live, owner: Metadata): boolean {
+  return (
+    metadata.ownerReferences?.some(({ uid, controller }) => controller && uid === owner.uid) ??
+    false
+  );
+}
+
+/** Marks an object as a channel's, and in the same write takes it from the garbage collector. */
+export function adopt(
+  client: Client,
+  resource: Resource,
+  live: Live,
+  owner: Metadata,
+  channelId: string,
+): Promise<Live> {
+  // In a Secret they may have put values that the release leaves to its user.
+  const inherited = managersOf(live).filter(
+    ({ manager, subresource }) =>
+      !subresource &&
+      (manager === FIELD_MANAGER || (INSTALLERS.test(String(manager)) && !resource.confidential)),
+  );
+  const ours = {
+    ...inherited[0],
+    manager: FIELD_MANAGER,
+    operation: "Apply",
+    fieldsV1: inherited.map((entry) => objectAt(entry, "fieldsV1")).reduce(union, {}),
+  };
+  const others = managersOf(live).filter((entry) => !inherited.includes(entry));
+  return patchMetadata(client, resource, live, {
+    labels: { [CHANNEL_ID]: channelId },
+    annotations: { [RELEASED]: null },
+    ownerReferences: live.metadata.ownerReferences?.filter(({ uid }) => uid !== owner.uid),
+    managedFields: inherited.length > 0 ? [ours, ...others] : undefined,
+  });
+}
+
+/** Leaves an object as it is, for any channel to take. */
+export async function letGo(
+  client: Client,
+  resource: Resource,
+  live: Live,
+  owner: Metadata,
+  why: "kept" | "moved",
+): Promise<void> {
+  await patchMetadata(client, resource, live, {
+    labels: { [CHANNEL_ID]: null },
+    annotations: { [CHANNEL]: null, [RELEASED]: why },
+    ownerReferences: live.metadata.ownerReferences?.filter(({ uid }) => uid !== owner.uid),
+  });
+}
+
+function patchMetadata(
+  client: Client,
+  resource: Resource,
+  live: Live,
+  changes: object,
+): Promise<Live> {
+  const { namespace, name, resourceVersion } = live.metadata;
+  return client.patch(
+    liveKind(resource),
+    { namespace, name },
+    { metadata: { ...changes, resourceVersion } },
+  );
+}
+
+function union(one: JsonObject, other: JsonObject): JsonObject {
+  const merged = Object.entries(other).map(([key, fields]) => {
+    const known = own(one, key);
+    return [key, isJsonObject(known) && isJsonObject(fields) ? union(known, fields) : fields];
+  });
+  return { ...one, ...Object.fromEntries(merged) };
+}
+
+const UPSTREAMS_KINDS = [ServiceAccount, Role, RoleBinding, Deployment];
+
+/** Saves from the garbage collector whatever nop-operator made and no channel has taken over. */
+export async function orphanUpstreams(client: Client, owner: Metadata): Promise<void> {
+  for (const kind of UPSTREAMS_KINDS) {
+    const found: Live[] = [];
+    await client
+      .list(liveKind(kind), owner.namespace, (live) => isUpstreams(live, owner) && found.push(live))
+      .catch((error: unknown) => {
+        // Then nop-operator, whose account this was, cannot have made any.
+        if (!hasStatus(error, 403)) throw error;
+      });
+    for (const live of found) await letGo(client, kind, live, owner, "kept");
+  }
+}

@@ -1,0 +1,38 @@
+import { textAt } from "../../../formats/json.ts";
+import type { Client } from "../../../kube/client.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import { rivalsFor } from "./intent.ts";
+import { type Live, liveKind } from "./live.ts";
+import type { Located } from "./placement.ts";
+
+const AUTOSCALER = {
+  group: "autoscaling",
+  version: "v2",
+  kind: "HorizontalPodAutoscaler",
+  plural: "horizontalpodautoscalers",
+};
+
+/** Only once another manager has the field: to drop one that is ours alone would reset it to 1. */
+export async function isAutoscaled(
+  object: Located,
+  live: Live | undefined,
+  client: Client,
+): Promise<boolean> {
+  const rivals = rivalsFor(live, "f:spec", "f:replicas");
+  if (rivals.length === 0) return false;
+  // A person's `kubectl scale` is drift like any other.
+  const isProgram = ({ manager, subresource }: (typeof rivals)[number]): boolean =>
+    subresource === "scale" && !String(manager).startsWith("kubectl");
+  if (rivals.some(isProgram)) return true;
+
+  let isTarget = false;
+  await client
+    .list(liveKind(AUTOSCALER), object.namespace, ({ json }) => {
+      const target = (field: string): string => textAt(json, "spec", "scaleTargetRef", field);
+      isTarget ||= target("kind") === object.kind && target("name") === object.name;
+    })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 403, 404)) throw error;
+    });
+  return isTarget;
+}

@@ -1,0 +1,53 @@
+import { splitApiVersion } from "../../../kube/kind.ts";
+import { groupKindOf, type ObjectRef } from "../identity.ts";
+
+/** The order in which a release is applied. The wait for health comes before the last. */
+export const Stage = {
+  Definitions: 0,
+  Accounts: 1,
+  Bindings: 2,
+  Configuration: 3,
+  Workloads: 4,
+  // Not after health: an operator may refuse to start until it can put its CA in these.
+  Webhooks: 5,
+  Custom: 6,
+} as const;
+export type Stage = (typeof Stage)[keyof typeof Stage];
+
+const STAGES: readonly (readonly [Stage, RegExp])[] = [
+  [Stage.Definitions, /^(CustomResourceDefinition|Namespace)$/],
+  [Stage.Accounts, /^(ServiceAccount|(Cluster)?Role|\w+Class|ResourceQuota|LimitRange)$/],
+  [Stage.Bindings, /^(Cluster)?RoleBinding$/],
+  [
+    Stage.Workloads,
+    /^(Deployment|(Stateful|Daemon|Replica)Set|ReplicationController|(Cron)?Job|Pod)$/,
+  ],
+  [Stage.Webhooks, /^(\w+WebhookConfiguration|APIService|\w+AdmissionPolicy(Binding)?)$/],
+];
+
+/** Groups such as gateway.networking.k8s.io look the same, but come from CRDs. */
+const BUILT_IN_GROUP =
+  /^(|apps|autoscaling|batch|extensions|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
+
+export function stageOf({ apiVersion, kind }: ObjectRef): Stage {
+  if (!BUILT_IN_GROUP.test(splitApiVersion(apiVersion).group)) return Stage.Custom;
+  return STAGES.find(([, kinds]) => kinds.test(kind))?.[0] ?? Stage.Configuration;
+}
+
+/** Deleting one of these deletes data that no release can bring back. */
+export function holdsData(ref: ObjectRef): boolean {
+  return /^(CustomResourceDefinition\.apiextensions\.k8s\.io|Namespace|PersistentVolume(Claim)?)$/.test(
+    groupKindOf(ref),
+  );
+}
+
+/** The reverse, but a CRD goes while its operator still runs, to finalize the objects that go with it. */
+export function removalOrder(ref: ObjectRef): number {
+  return ref.kind === "CustomResourceDefinition" ? 0.5 - Stage.Custom : -stageOf(ref);
+}
+
+/** Those of equal rank together, lowest first. */
+export function inBatches<T>(things: readonly T[], rankOf: (thing: T) => number): T[][] {
+  const ranks = [...new Set(things.map(rankOf))].sort((a, b) => a - b);
+  return ranks.map((rank) => things.filter((thing) => rankOf(thing) === rank));
+}

@@ -1,0 +1,96 @@
+import { fingerprint } from "../../../formats/digest.ts";
+import { durationMs } from "../../../formats/duration.ts";
+import type { Secret } from "../../../kube/builtin.ts";
+import { type Backoff, backoffMs } from "../../../net/backoff.ts";
+import { NotReady } from "../../../runtime/conditions.ts";
+import type { Entry } from "../specs.ts";
+import { type Credentials, credentialsFor } from "./credentials.ts";
+import { type Downloader, parseUrl, type Source } from "./downloader.ts";
+import { chooseVersion, MAX_INDEX_BYTES, readIndex } from "./index-file.ts";
+import type { Release } from "./release.ts";
+
+const DEFAULT_INTERVAL = "10m";
+const AFTER_FAULT: Backoff = { firstMs: 1000, maxMs: 300_000 };
+/** A file that arrived whole and was wrong is not likely to be right a moment later. */
+const AFTER_BAD_CONTENT: Backoff = { firstMs: 60_000, maxMs: 3600_000 };
+
+export interface Wish {
+  readonly entry: Entry;
+  readonly secrets: readonly Secret[];
+  /** A new value forgets what was read, and what went wrong. */
+  readonly retry?: string;
+  readonly signal?: AbortSignal;
+}
+
+export function sourceKey({ version, url, sha256, path }: Source): string {
+  return fingerprint(version, url.host, url.pathname, url.search, sha256, path);
+}
+
+/** Finds and downloads one channel's releases, and is slow to ask a server the same thing again. */
+export class Finder {
+  private index?: { key: string; sources: Source[]; until: number };
+  private readonly faults = new Map<
+    string,
+    { key: string; problem: NotReady; count: number; until: number }
+  >();
+
+  constructor(private readonly downloader: Downloader) {}
+
+  /** How long it is until asking again could give another answer. */
+  get dueInMs(): number {
+    const times = [this.index, ...this.faults.values()].map((known) => known?.until ?? 0);
+    return Math.min(...times.map((time) => time - performance.now()).filter((ms) => ms > 0));
+  }
+
+  async source(wish: Wish, current: string | undefined): Promise<Source> {
+    const { index, version = "", url = "", sha256, path } = wish.entry;
+    if (!index) return { version: version.trim(), url: parseUrl(url, "url"), sha256, path };
+
+    const key = fingerprint(index, wish.retry);
+    if (this.index?.key !== key || this.index.until <= performance.now()) {
+      const address = parseUrl(index.url, "index.url");
+      const sources = await this.ask("index", key, wish, async (credentials) => {
+        const bytes = await this.downloader.bytes(
+          address,
+          credentials,
+          MAX_INDEX_BYTES,
+          wish.signal,
+        );
+        return readIndex(bytes, address);
+      });
+      const until = performance.now() + durationMs(index.interval ?? DEFAULT_INTERVAL);
+      this.index = { key, sources, until };
+    }
+    return { path, ...chooseVersion(this.index.sources, index.range, current) };
+  }
+
+  download(source: Source, wish: Wish): Promise<Release> {
+    return this.ask("release", sourceKey(source), wish, (credentials) =>
+      this.downloader.release(source, credentials, wish.signal),
+    );
+  }
+
+  private async ask<T>(
+    what: string,
+    subject: string,
+    { entry, secrets, retry, signal }: Wish,
+    request: (credentials: Credentials) => Promise<T>,
+  ): Promise<T> {
+    const { origin } = parseUrl(entry.index?.url ?? entry.url ?? "", "url");
+    const versions = secrets.map(({ metadata }) => metadata.resourceVersion);
+    const key = fingerprint(subject, entry, versions, retry);
+    const last = this.faults.get(what);
+    if (last?.key === key && last.until > performance.now()) throw last.problem;
+    try {
+      this.faults.delete(what);
+      return await request(credentialsFor(entry, origin, secrets));
+    } catch (problem) {
+      if (!(problem instanceof NotReady) || signal?.aborted) throw problem;
+      const count = last?.key === key ? last.count + 1 : 1;
+      const isCheap = problem.state === "failing" || what === "index";
+      const until = performance.now() + backoffMs(isCheap ? AFTER_FAULT : AFTER_BAD_CONTENT, count);
+      this.faults.set(what, { key, problem, count, until });
+      throw problem;
+    }
+  }
+}

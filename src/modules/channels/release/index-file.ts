@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { readDocuments } from "../../../formats/documents.ts";
+import { describeIssues } from "../../../formats/json.ts";
+import { listSome, messageOf, printable, quote } from "../../../formats/messages.ts";
+import { decodeText } from "../../../formats/text.ts";
+import { stalled } from "../../../runtime/conditions.ts";
+import { isInRange, isRange, newestFirst, riskOfStep } from "../safety/versions.ts";
+import { describeUrl, parseUrl, type Source } from "./downloader.ts";
+
+/** Small enough to parse without holding up anything else. */
+export const MAX_INDEX_BYTES = 256 * 1024;
+
+const IndexFile = z.object({
+  versions: z.array(
+    z.object({
+      version: z.string("expected text, so put a number such as 1.2 in quotes").trim(),
+      url: z.string(),
+      sha256: z.string().optional(),
+      path: z.string().optional(),
+    }),
+  ),
+});
+
+export function readIndex(bytes: Buffer, url: URL): Source[] {
+  try {
+    const documents = readDocuments(decodeText("index", bytes));
+    if (documents.length !== 1) throw new Error("expected one YAML or JSON document");
+    return IndexFile.parse(documents[0]?.value).versions.map((entry) => ({
+      ...entry,
+      url: parseUrl(entry.url, `The url of version ${quote(entry.version)}`, url),
+    }));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
+    const cure = 'It must have a list "versions", each with a "version" and a "url".';
+    const message = `${describeUrl(url)} is no index of versions (${printable(cause)}). ${cure}`;
+    throw stalled("InvalidIndex", message);
+  }
+}
+
+/** The newest in the range, but a safe upgrade first, so that a fix never waits for an approval. */
+export function chooseVersion(sources: readonly Source[], range: string, current?: string): Source {
+  if (!isRange(range)) {
+    throw stalled("InvalidSpec", `index.range ${quote(range)} is no semver range, such as ~1.2.0.`);
+  }
+  const fitting = sources
+    .filter(({ version }) => isInRange(version, range))
+    .sort((a, b) => newestFirst(a.version, b.version));
+  const safe = fitting.find(({ version }) => current && !riskOfStep(current, version));
+  const chosen = safe && safe.version !== current ? safe : fitting[0];
+  if (chosen) return chosen;
+  const listed = listSome(sources.map(({ version }) => quote(version))) || "none";
+  const cause = `The index has no version in the range ${quote(range)}. It has ${listed}.`;
+  throw stalled("NoMatchingVersion", `${cause} Widen index.range.`);
+}

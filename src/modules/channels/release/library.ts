@@ -1,0 +1,58 @@
+import type { Discovery } from "../../../kube/discovery.ts";
+import { stalled } from "../../../runtime/conditions.ts";
+import { type Placement, place } from "../objects/placement.ts";
+import type { ChannelStatus, Revision } from "../statuses.ts";
+import type { Release } from "./release.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** The releases that one channel has need of: in memory, and behind that on its shelf. */
+export class Library {
+  private readonly releases = new Map<string, Release>();
+  private readonly placements = new Map<string, Placement>();
+  /** What was on the shelf when it was last tidied. */
+  private tidied: string | undefined;
+
+  constructor(private readonly shelf: Shelf) {}
+
+  async find(digest: string): Promise<Release | undefined> {
+    const release = this.releases.get(digest) ?? (await this.shelf.load(digest));
+    if (release) this.releases.set(digest, release);
+    return release;
+  }
+
+  async add(release: Release): Promise<void> {
+    await this.shelf.store(release);
+    this.releases.set(release.digest, release);
+  }
+
+  async place({ version, digest, namespace }: Revision, discovery: Discovery): Promise<Placement> {
+    const key = `${digest}/${namespace}`;
+    const known = this.placements.get(key);
+    if (known) return known;
+    const release = await this.find(digest);
+    if (!release) {
+      const cure = "Point the entry at that version, or at a newer one.";
+      throw stalled("ReleaseLost", `The stored copy of version ${version} is gone. ${cure}`);
+    }
+    const placement = await place(release, namespace, discovery);
+    if (placement.unknown.length === 0) this.placements.set(key, placement);
+    return placement;
+  }
+
+  /** Drops what a status that has been saved does not name. */
+  async tidy({ offered, attempt, installed }: Partial<ChannelStatus>): Promise<void> {
+    const digests = [...new Set([offered, attempt, installed].flatMap((one) => one?.digest ?? []))];
+    const stale = [...this.releases.keys()].filter((digest) => !digests.includes(digest));
+    if (this.tidied === digests.join() && stale.length === 0) return;
+    for (const digest of stale) this.releases.delete(digest);
+    if (stale.length > 0) this.placements.clear();
+    await this.shelf.keepOnly(digests);
+    this.tidied = digests.join();
+  }
+
+  /** Puts back any copy that has been deleted, and asks again where kinds are served. */
+  async refresh(): Promise<void> {
+    this.placements.clear();
+    for (const release of this.releases.values()) await this.shelf.store(release);
+  }
+}

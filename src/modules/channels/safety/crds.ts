@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
+import { type JsonObject, objectAt, objectsAt, textAt, valueAt } from "../../../formats/json.ts";
+import { listSome, printable } from "../../../formats/messages.ts";
+import type { Client } from "../../../kube/client.ts";
+import { describeObject } from "../identity.ts";
+import { liveKind, readLive } from "../objects/live.ts";
+import { contentOf, isCrd, type Placed, resourcesOfCrd } from "../objects/placement.ts";
+import { harmTo } from "./schema-harm.ts";
+
+export interface CrdVerdict {
+  readonly harms: string[];
+  readonly warnings: string[];
+}
+
+/** What a release's CRDs would do to the objects that exist now. */
+export async function judgeCrds(objects: readonly Placed[], client: Client): Promise<CrdVerdict> {
+  const verdict: CrdVerdict = { harms: [], warnings: [] };
+  for (const object of objects.filter(isCrd)) {
+    const live = await readLive(client, object);
+    if (!live) continue;
+    const { harms, warnings } = await judgeCrd(live.json, contentOf(object), client);
+    const named = (text: string): string => printable(`CRD ${object.name}: ${text}`);
+    verdict.harms.push(...harms.map(named));
+    verdict.warnings.push(...warnings.map(named));
+  }
+  return verdict;
+}
+
+async function judgeCrd(
+  before: JsonObject,
+  after: JsonObject,
+  client: Client,
+): Promise<CrdVerdict> {
+  const stored = valueAt(before, "status", "storedVersions");
+  const dropped = (Array.isArray(stored) ? stored.map(String) : []).filter(
+    (name) => !versionOf(after, name),
+  );
+  const unserved = objectsAt(before, "spec", "versions")
+    .filter(({ name, served }) => served && !versionOf(after, String(name))?.served)
+    .map(({ name }) => `${name} is no longer served`);
+  if (textAt(before, "spec", "scope") !== textAt(after, "spec", "scope")) {
+    return { harms: ["its scope cannot change"], warnings: [] };
+  }
+  if (dropped.length > 0) {
+    const cure = "rewrite them, then take that version out of the CRD's status.storedVersions";
+    return {
+      harms: [`it drops ${dropped.join(", ")}, in which objects may be stored (${cure})`],
+      warnings: [],
+    };
+  }
+  const { harms, warnings } = await judgeObjects(before, after, client);
+  return { harms, warnings: [...unserved, ...warnings] };
+}
+
+async function judgeObjects(
+  before: JsonObject,
+  after: JsonObject,
+  client: Client,
+): Promise<CrdVerdict> {
+  // Reading any other version could call a conversion webhook.
+  const served = objectsAt(before, "spec", "versions").filter((version) => version.served);
+  const readAs = String((served.find(({ storage }) => storage) ?? served[0])?.name);
+  const storedAs = String(
+    objectsAt(after, "spec", "versions").find(({ storage }) => storage)?.name,
+  );
+  const isConverted = textAt(after, "spec", "conversion", "strategy") === "Webhook";
+  const old = schemaOf(before, readAs);
+  const changed = [...new Set(isConverted ? [readAs] : [readAs, storedAs])]
+    .filter((name) => versionOf(after, name))
+    .map((name) => schemaOf(after, name))
+    .filter((schema) => !isDeepStrictEqual(schema, old));
+  const resource = resourcesOfCrd(before).find(({ version }) => version === readAs);
+  if (!resource || changed.length === 0) return { harms: [], warnings: [] };
+
+  const harms: string[] = [];
+  const unchecked = new Set<string>();
+  await client.list(liveKind(resource), undefined, ({ metadata, json }) => {
+    const findings = changed.map((schema) => harmTo(json, old, schema));
+    const faults = [...new Set(findings.flatMap((found) => found.harms))];
+    const name = describeObject({ apiVersion: "", kind: resource.kind, ...metadata });
+    if (faults.length > 0) harms.push(`in ${name}, ${listSome(faults, 3)}`);
+    for (const field of findings.flatMap((found) => found.unchecked)) unchecked.add(field);
+  });
+  const warning = `existing objects were not checked against new rules on ${listSome([...unchecked])}`;
+  return { harms, warnings: unchecked.size > 0 ? [warning] : [] };
+}
+
+function versionOf(crd: JsonObject, name: string): JsonObject | undefined {
+  return objectsAt(crd, "spec", "versions").find((version) => version.name === name);
+}
+
+function schemaOf(crd: JsonObject, version: string): JsonObject {
+  return objectAt(versionOf(crd, version), "schema", "openAPIV3Schema");
+}

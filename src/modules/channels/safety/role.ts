@@ -1,0 +1,69 @@
+import type { Right } from "../../../kube/access.ts";
+import type { Metadata } from "../../../kube/object.ts";
+import { contentOf, isCrd, type Placed, resourcesOfCrd } from "../objects/placement.ts";
+import { RBAC, rightsOverKinds, rightToDelegate } from "./rights.ts";
+
+/** All that a channel may need for these objects, now and at the next upgrade. */
+export function rightsFor(objects: readonly Placed[]): Right[] {
+  const toJudgeCrds = objects
+    .filter(isCrd)
+    .flatMap((crd) => resourcesOfCrd(contentOf(crd)))
+    .map(({ group, plural }) => ({ verb: "list", group, resource: plural, namespace: "" }));
+  const toFindAutoscalers = objects
+    .filter(({ kind }) => kind === "Deployment" || kind === "StatefulSet")
+    .map(({ namespace = "" }) => ({
+      verb: "list",
+      group: "autoscaling",
+      resource: "horizontalpodautoscalers",
+      namespace,
+    }));
+  const toDelegate = objects.flatMap((object) => rightToDelegate(object) ?? []);
+  return [...rightsOverKinds(objects), ...toDelegate, ...toJudgeCrds, ...toFindAutoscalers];
+}
+
+/** The account, and a role and a binding for each place in which it needs rights. */
+export function manifestsFor(rights: readonly Right[], owner: Metadata, account: string): object[] {
+  const name = `chandler-channels:${owner.namespace}:${owner.name}`;
+  const subject = { kind: "ServiceAccount", name: account, namespace: owner.namespace };
+  const grants = [...new Set(rights.map(({ namespace }) => namespace))]
+    .sort()
+    .flatMap((namespace) => {
+      const kind = namespace ? "Role" : "ClusterRole";
+      const common = {
+        apiVersion: `${RBAC}/v1`,
+        kind,
+        metadata: { name, namespace: namespace || undefined },
+      };
+      return [
+        { ...common, rules: rulesFor(rights.filter((right) => right.namespace === namespace)) },
+        {
+          ...common,
+          kind: `${kind}Binding`,
+          roleRef: { apiGroup: RBAC, kind, name },
+          subjects: [subject],
+        },
+      ];
+    });
+  const metadata = { name: account, namespace: owner.namespace };
+  return [{ apiVersion: "v1", kind: "ServiceAccount", metadata }, ...grants];
+}
+
+function rulesFor(rights: readonly Right[]): object[] {
+  const rules = new Map<
+    string,
+    { group: string; resource: string; verbs: Set<string>; names: Set<string> }
+  >();
+  for (const { verb, group, resource, name } of rights) {
+    const key = `${group}/${resource}/${name === undefined ? "" : verb}`;
+    const rule = rules.get(key) ?? { group, resource, verbs: new Set(), names: new Set() };
+    rules.set(key, rule);
+    rule.verbs.add(verb);
+    if (name !== undefined) rule.names.add(name);
+  }
+  return [...rules.values()].map(({ group, resource, verbs, names }) => ({
+    apiGroups: [group],
+    resources: [resource],
+    resourceNames: names.size > 0 ? [...names] : undefined,
+    verbs: [...verbs],
+  }));
+}

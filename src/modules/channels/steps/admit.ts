@@ -1,0 +1,137 @@
+import { listSome, quote } from "../../../formats/messages.ts";
+import { NotReady, stalled } from "../../../runtime/conditions.ts";
+import { RECONCILE_AT } from "../../../runtime/draft.ts";
+import { APPROVE, isApproved } from "../../../runtime/tools.ts";
+import { idOf, revisionKey, titleOf } from "../identity.ts";
+import type { Placed } from "../objects/placement.ts";
+import { judgeCrds } from "../safety/crds.ts";
+import { isSameVersion, riskOfStep } from "../safety/versions.ts";
+import { selfBlockingWebhooks } from "../safety/webhooks.ts";
+import type { Entry } from "../specs.ts";
+import type { ChannelStatus, Offer, Revision } from "../statuses.ts";
+import { rehearse } from "./apply.ts";
+import { type Claim, record, requireRights, survey } from "./claim.ts";
+import { remember, timestamp } from "./history.ts";
+import { Checkpoint, type Step } from "./step.ts";
+
+/** Only a change to the object ends such a wait, and that wakes the channel anyway. */
+const UNTIL_CHANGED = Number.POSITIVE_INFINITY;
+
+/** Makes an offered release the one to apply, if it passes every check. It applies nothing itself. */
+export async function admit(step: Step, entry: Entry, offer: Offer): Promise<void> {
+  const { status } = step;
+  if (status.ignoredReplicas !== entry.replicas) status.ignoredReplicas = undefined;
+  const revision = revisionOf(offer, entry, step.owner.namespace, status);
+  refuseFailed(step, revision);
+  const current = status.attempt ?? status.installed;
+  if (current && revisionKey(current) === revisionKey(revision)) return;
+
+  const { objects } = await step.library.place(revision, step.discovery);
+  // Said before any wait, so that their holders hand them over rather than delete them.
+  const { holders } = step.holdings.around(step.channel);
+  const held = objects.map(idOf).filter((id) => holders.has(id));
+  status.wanted = held.length > 0 ? held : undefined;
+
+  refuseChangedContent(status, offer);
+  requireApproval(step, entry, offer);
+  if (step.heldBack) throw step.heldBack;
+  await requireRights(step, objects);
+  const claims = await survey(step, objects);
+  const crdWarnings = await requireHarmlessCrds(objects, step);
+  await rehearse(step, revision, claims);
+  record(step, claims);
+
+  const isTakeOver = claims.some(
+    ({ object, isUpstreams }) => isUpstreams && object.kind === "Deployment",
+  );
+  if (isTakeOver) status.ignoredReplicas = entry.replicas;
+  const warnings = [...crdWarnings, ...selfBlockingWebhooks(objects), ...cautions(status, claims)];
+  status.warnings = warnings.length > 0 ? warnings.slice(0, 20) : undefined;
+  if (status.attempt) remember(status, status.attempt, "Superseded");
+  status.attempt = {
+    ...revisionOf(offer, entry, step.owner.namespace, status),
+    since: timestamp(),
+  };
+  status.wanted = undefined;
+  status.awaitingApproval = undefined;
+  step.log.info({ version: offer.version, objects: objects.length }, "Applying a release");
+  throw new Checkpoint("Applying", `Applying version ${quote(offer.version)}.`);
+}
+
+export function revisionOf(
+  { version, digest }: Pick<Offer, "version" | "digest">,
+  entry: Entry,
+  home: string,
+  status: ChannelStatus | undefined,
+): Revision {
+  const replicas = status?.ignoredReplicas === entry.replicas ? undefined : entry.replicas;
+  return { version, digest, namespace: entry.namespace?.trim() || home, replicas };
+}
+
+function refuseFailed({ status, retry }: Step, revision: Revision): void {
+  const { failed, installed } = status;
+  if (!failed || revisionKey(failed) !== revisionKey(revision) || failed.retry !== retry) {
+    status.failed = undefined;
+    return;
+  }
+  const cause = `Version ${quote(failed.version)} was not healthy in time, so ${quote(installed?.version ?? "")} is put back.`;
+  const cure = `Name another version, or set ${RECONCILE_AT} to try it again.`;
+  throw new NotReady(
+    "stalled",
+    "RolledBack",
+    `${cause} ${cure} The cause: ${failed.cause}`,
+    UNTIL_CHANGED,
+  );
+}
+
+function refuseChangedContent(
+  { attempt, installed, history = [] }: ChannelStatus,
+  offer: Offer,
+): void {
+  const earlier = [attempt, installed, ...history].find(
+    (one) => one && isSameVersion(one.version, offer.version),
+  );
+  if (!earlier || earlier.digest === offer.digest) return;
+  const cause = `Version ${quote(offer.version)} now has other objects than when it was applied.`;
+  const cure = `If that is meant, give it a new version. If its server has been mended, set ${RECONCILE_AT}.`;
+  throw new NotReady("stalled", "ContentChanged", `${cause} ${cure}`, UNTIL_CHANGED);
+}
+
+function requireApproval({ status, owner }: Step, entry: Entry, { version }: Offer): void {
+  const from = (status.attempt ?? status.installed)?.version;
+  const isRetreat = status.installed && isSameVersion(status.installed.version, version);
+  const risk = from === undefined || isRetreat ? undefined : riskOfStep(from, version);
+  if (!risk || (entry.approvedVersion && isSameVersion(entry.approvedVersion.trim(), version)))
+    return;
+
+  status.awaitingApproval = `${titleOf(status)}@${version}`;
+  if (isApproved(owner, status.awaitingApproval)) return;
+  const cause = `The step from ${quote(from ?? "")} to ${quote(version)} ${risk}.`;
+  const command = `chandler approve -n ${owner.namespace} nop/${owner.name}`;
+  const cure = `Set approvedVersion or ${APPROVE}, or see the changes and decide with: ${command}`;
+  throw new NotReady("waiting", "AwaitingApproval", `${cause} ${cure}`, UNTIL_CHANGED);
+}
+
+async function requireHarmlessCrds(
+  objects: readonly Placed[],
+  { client }: Step,
+): Promise<string[]> {
+  const { harms, warnings } = await judgeCrds(objects, client);
+  if (harms.length === 0) return warnings;
+  const cure = "Mend or delete those objects, and it goes on.";
+  throw stalled(
+    "UnsafeCRDChange",
+    `The release would harm what exists. ${listSome(harms, 10)}. ${cure}`,
+  );
+}
+
+function cautions({ ignoredReplicas }: ChannelStatus, claims: readonly Claim[]): string[] {
+  const borrowed = claims
+    .filter(({ origin }) => origin === "Borrowed")
+    .map(
+      ({ object }) =>
+        `Namespace ${object.name} is not this channel's, so it does not get the release's labels.`,
+    );
+  const replicas = "replicas has no effect, as under nop-operator, until its value is changed.";
+  return ignoredReplicas === undefined ? borrowed : [...borrowed, replicas];
+}

@@ -1,0 +1,105 @@
+import { listSome, printable } from "../../../formats/messages.ts";
+import { pause } from "../../../net/backoff.ts";
+import { type NotReady, waiting } from "../../../runtime/conditions.ts";
+import { describeObject, idOf } from "../identity.ts";
+import { isCrd, type Placed, type Placement } from "../objects/placement.ts";
+import { inBatches, Stage, stageOf } from "../objects/stages.ts";
+import { selfBlockingWebhooks } from "../safety/webhooks.ts";
+import type { Revision } from "../statuses.ts";
+import { Applier } from "./apply.ts";
+import { membersOf, record, requireRights, survey } from "./claim.ts";
+import { timestamp } from "./history.ts";
+import { pruneWebhooks } from "./prune.ts";
+import { Checkpoint, type Step } from "./step.ts";
+
+/** Watches bring the news. This is for when they are refused. */
+const HEALTH_POLL_MS = 15_000;
+const ESTABLISH_PAUSES_MS = [20, 50, 100, 200, 400];
+
+/** Applies a revision stage by stage, and throws until all of it is healthy. */
+export async function converge(step: Step, revision: Revision): Promise<Placement> {
+  const placement = await step.library.place(revision, step.discovery);
+  const { objects } = placement;
+  await claimLatecomers(step, objects);
+  // Those of a failed release may be what stops its predecessor's pods.
+  if (step.status.attempt?.isRollback) await pruneWebhooks(step, objects);
+
+  step.lookout.track(objects);
+  try {
+    await applyStages(step, new Applier(step, revision), placement);
+    return placement;
+  } finally {
+    const members = membersOf(step);
+    step.lookout.watch(objects.filter((object) => members.get(idOf(object))?.revision));
+  }
+}
+
+/** Objects whose kind was unknown when the release was admitted. */
+async function claimLatecomers(step: Step, objects: readonly Placed[]): Promise<void> {
+  const members = membersOf(step);
+  const latecomers = objects.filter((object) => !members.has(idOf(object)));
+  if (latecomers.length === 0) return;
+  await requireRights(step, latecomers);
+  record(step, await survey(step, latecomers));
+  throw new Checkpoint("Applying", `Applying ${listSome(latecomers.map(describeObject))}.`);
+}
+
+async function applyStages(
+  step: Step,
+  applier: Applier,
+  { objects, unknown }: Placement,
+): Promise<void> {
+  const custom = objects.filter((object) => stageOf(object) === Stage.Custom);
+  const builtIn = objects.filter((object) => stageOf(object) !== Stage.Custom);
+  const awaitHealth = (some: readonly Placed[]): void => {
+    const ailing = some.filter((object) => applier.ailments.get(object));
+    if (ailing.length > 0) throw unhealthy(ailing, applier, objects);
+  };
+
+  for (const batch of inBatches(builtIn, stageOf)) {
+    await applier.apply(batch);
+    await establish(batch.filter(isCrd), applier, step.signal);
+    awaitHealth(batch.filter(isCrd));
+  }
+  const { attempt } = step.status;
+  if (attempt && !attempt.isApplied)
+    step.status.attempt = { ...attempt, isApplied: true, since: timestamp() };
+
+  // A workload may need one of these, such as its Certificate. One that is refused gets its turn below.
+  await applier.apply(custom.filter(({ isOwnKind }) => !isOwnKind)).catch(() => {});
+  awaitHealth(builtIn);
+  await applier.apply(custom);
+  if (unknown.length > 0) {
+    const kinds = [
+      ...new Set(unknown.map(({ kind, apiVersion }) => printable(`${kind} in ${apiVersion}`))),
+    ];
+    const cure = "If no part of this release defines it, install what does.";
+    throw waiting("WaitingForKind", `Waiting for the cluster to serve ${listSome(kinds)}. ${cure}`);
+  }
+  awaitHealth(custom);
+}
+
+/** This takes a moment, which is less than it would take to save the status and come back. */
+async function establish(
+  crds: readonly Placed[],
+  applier: Applier,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const ms of ESTABLISH_PAUSES_MS) {
+    const pending = crds.filter((crd) => applier.ailments.get(crd));
+    if (pending.length === 0) return;
+    await pause(ms, signal);
+    await applier.apply(pending);
+  }
+}
+
+function unhealthy(ailing: readonly Placed[], applier: Applier, all: readonly Placed[]): NotReady {
+  const each = ailing.map(
+    (object) => `${describeObject(object)} (${applier.ailments.get(object)})`,
+  );
+  const message = [
+    `Waiting for ${listSome(each, 3)}.`,
+    ...selfBlockingWebhooks(all).slice(0, 3),
+  ].join(" ");
+  return waiting("WaitingForHealth", message, HEALTH_POLL_MS);
+}

@@ -1,0 +1,16 @@
+import type { ChannelStatus, HistoryEntry, Revision } from "../statuses.ts";
+
+const LENGTH = 10;
+
+export function timestamp(): string {
+  return new Date().toISOString();
+}
+
+export function remember(
+  status: ChannelStatus,
+  { version, digest }: Revision,
+  outcome: HistoryEntry["outcome"],
+): void {
+  const entry = { version, digest, outcome, time: timestamp() };
+  status.history = [entry, ...(status.history ?? [])].slice(0, LENGTH);
+}

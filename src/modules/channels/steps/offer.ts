@@ -1,0 +1,33 @@
+import { NotReady } from "../../../runtime/conditions.ts";
+import { sourceKey } from "../release/finder.ts";
+import type { Entry } from "../specs.ts";
+import type { Offer } from "../statuses.ts";
+import type { Step } from "./step.ts";
+
+/** The release that the entry names, stored. It is downloaded once, and again only on request. */
+export async function obtainOffer(step: Step, entry: Entry): Promise<Offer> {
+  const { status, finder, library, secrets, retry, signal } = step;
+  const wish = { entry, secrets, retry, signal };
+  const known = status.offered;
+  status.wanted = undefined;
+  status.awaitingApproval = undefined;
+
+  const source = await finder.source(wish, (status.attempt ?? status.installed)?.version);
+  const isStored = known?.source === sourceKey(source) && (await library.find(known.digest));
+  if (isStored && known.retry === retry) return known;
+  try {
+    const release = await finder.download(source, wish);
+    await library.add(release);
+    status.offered = {
+      version: source.version,
+      digest: release.digest,
+      source: sourceKey(source),
+      retry,
+    };
+  } catch (error) {
+    // A request to try again must not make a channel depend on a URL that has since gone.
+    if (!isStored || !(error instanceof NotReady) || error.reason !== "DownloadFailed") throw error;
+    status.offered = { ...known, retry };
+  }
+  return status.offered;
+}

@@ -1,0 +1,120 @@
+import { listSome, messageOf } from "../../../formats/messages.ts";
+import { MissingPermission } from "../../../kube/errors.ts";
+import { failing, NotReady, waiting } from "../../../runtime/conditions.ts";
+import { isTerminating } from "../../../runtime/held-secret.ts";
+import { describeObject, groupKindOf, idOf, type ObjectRef } from "../identity.ts";
+import { isUpstreams, letGo } from "../objects/adoption.ts";
+import { channelIdOf, type Live, liveKind, readLive } from "../objects/live.ts";
+import { holdsData, inBatches, removalOrder, Stage, stageOf } from "../objects/stages.ts";
+import type { Member } from "../statuses.ts";
+import { eachOf, type Step } from "./step.ts";
+
+const KEEP = "chandler.dev/keep";
+
+/** Removes what the inventory has beyond these objects. */
+export async function prune(step: Step, objects: readonly ObjectRef[]): Promise<void> {
+  await removeAll(step, leftovers(step, objects), "Pruning");
+}
+
+export async function pruneWebhooks(step: Step, objects: readonly ObjectRef[]): Promise<void> {
+  const webhooks = leftovers(step, objects).filter((member) => stageOf(member) === Stage.Webhooks);
+  await removeAll({ ...step, isSiblingPending: false }, webhooks, "Pruning");
+}
+
+export async function uninstall(step: Step): Promise<void> {
+  const { status, account, owner } = step;
+  status.wanted = undefined;
+  status.awaitingApproval = undefined;
+  step.lookout.watch([]);
+  try {
+    if (step.heldBack) throw step.heldBack;
+    if (status.inventory?.length && !(await account.exists())) throw account.absence();
+    await removeAll(step, status.inventory ?? [], "Uninstalling");
+  } catch (error) {
+    const isPowerless =
+      error instanceof MissingPermission ||
+      (error instanceof NotReady && /Account/.test(error.reason));
+    if (!isPowerless) throw error;
+    // Deleting a namespace deletes the account and its Role too, and they cannot be made again.
+    const context = { fetch: step.operator.get.bind(step.operator) };
+    if (!retainsAll(step) && !(await isTerminating(owner.namespace, context))) throw error;
+    const left = listSome(status.inventory?.map(describeObject) ?? []);
+    step.log.warn(
+      { objects: left },
+      "Left as they are, since the ServiceAccount can no longer act",
+    );
+    status.inventory = [];
+  }
+  await step.library.tidy({});
+}
+
+function leftovers({ status }: Step, objects: readonly ObjectRef[]): Member[] {
+  const wanted = new Set(objects.map(idOf));
+  return status.inventory?.filter((member) => !wanted.has(idOf(member))) ?? [];
+}
+
+/** Stage by stage, in reverse. A member leaves the inventory only once it has been dealt with. */
+async function removeAll(step: Step, members: readonly Member[], reason: string): Promise<void> {
+  if (members.length === 0) return;
+  if (step.isSiblingPending) {
+    throw waiting(
+      reason,
+      "Waiting for the other entries to read their releases, in case objects have moved.",
+    );
+  }
+  const { wanted } = step.holdings.around(step.channel);
+  for (const batch of inBatches(members, removalOrder)) {
+    const done = new Set<Member>();
+    try {
+      await eachOf(batch, async (member) => {
+        if (await remove(step, member, wanted.has(idOf(member)))) done.add(member);
+      });
+    } catch (error) {
+      throw error instanceof MissingPermission ? error : failing("PruneFailed", messageOf(error));
+    } finally {
+      step.status.inventory = step.status.inventory?.filter((member) => !done.has(member));
+    }
+    const going = batch.filter((member) => !done.has(member)).map(describeObject);
+    if (going.length > 0)
+      throw waiting(reason, `Waiting for ${listSome(going)} to go. See its finalizers.`);
+  }
+}
+
+/** Returns whether the channel is rid of it. */
+async function remove(step: Step, member: Member, isWanted: boolean): Promise<boolean> {
+  const { client, owner } = step;
+  if (member.origin === "Borrowed") return true;
+  const resource = await step.discovery.findInAnyVersion(member.apiVersion, member.kind);
+  const object = resource && { ...member, resource };
+  const live = object && (await readLive(client, object));
+  if (!live || (channelIdOf(live) !== step.channel.id && !isUpstreams(live, owner))) return true;
+
+  if (isWanted || isKept(step, member, live)) {
+    await letGo(client, resource, live, owner, isWanted && !member.origin ? "moved" : "kept");
+    return true;
+  }
+  if (live.metadata.deletionTimestamp) return false;
+  step.log.info({ object: describeObject(member) }, "Deleting");
+  await client.delete(liveKind(resource), live.metadata);
+  return (await readLive(client, object))?.metadata.uid !== live.metadata.uid;
+}
+
+function isKept(step: Step, member: Member, { metadata: { annotations } }: Live): boolean {
+  const { prune: policy = "Safe" } = step.status;
+  return (
+    policy === "None" ||
+    (policy === "Safe" && holdsData(member)) ||
+    (member.origin === "Adopted" && step.deletionPolicy !== "Delete") ||
+    (!step.entry && retainsAll(step)) ||
+    (groupKindOf(member) === "Namespace" && member.name === step.owner.namespace) ||
+    annotations[KEEP] === "true" ||
+    annotations["helm.sh/resource-policy"] === "keep"
+  );
+}
+
+export function retainsAll({
+  deletionPolicy,
+  retainsByDefault,
+}: Pick<Step, "deletionPolicy" | "retainsByDefault">): boolean {
+  return deletionPolicy ? deletionPolicy === "Retain" : retainsByDefault;
+}
