@@ -1,4 +1,6 @@
-// Usage: run [compose] [addons] [buckets] [terraform] [--runs N] [--service-account] [--driver="--targets 10000"]
+// Usage: run [compose] [addons] [buckets] [terraform] [channels]
+//   [--runs N] [--release FILE] [--service-account] [--driver="--targets 10000"]
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import * as z from "zod";
@@ -7,21 +9,26 @@ import { ensureTofu } from "../src/dev/tofu.ts";
 import { ensureToolchain } from "../src/dev/toolchain.ts";
 import { addonLoad } from "./addons.ts";
 import { bucketLoad } from "./buckets.ts";
+import { CHANNEL_FIGURES, measureChannel } from "./channels.ts";
 import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
 import { type Figure, printFigures } from "./figures.ts";
 import { growthFigures, measureGrowth } from "./growth.ts";
+import { sampleRelease, withoutWebhooks } from "./releases.ts";
 import { measureTerraform, TERRAFORM_FIGURES } from "./terraform.ts";
 
 const { values, positionals } = parseArgs({
   options: {
     runs: { type: "string" },
+    release: { type: "string" },
     driver: { type: "string" },
     // The floor is an administrator's writes, which skip RBAC and API Priority and Fairness.
     "service-account": { type: "boolean", default: false },
   },
   allowPositionals: true,
 });
-const chosen = z.array(z.enum(["compose", "addons", "buckets", "terraform"])).parse(positionals);
+const chosen = z
+  .array(z.enum(["compose", "addons", "buckets", "terraform", "channels"]))
+  .parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
 async function report<Run>(
@@ -61,4 +68,10 @@ await report("buckets", 3, growthFigures("bucket"), async () => {
 });
 await report("terraform", 3, TERRAFORM_FIGURES, async () =>
   measureTerraform(toolchain, await ensureTofu(process.env, console.error)),
+);
+await report("channels", 3, CHANNEL_FIGURES, () =>
+  measureChannel(
+    toolchain,
+    values.release ? withoutWebhooks(readFileSync(values.release, "utf8")) : sampleRelease(),
+  ),
 );

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { withoutWebhooks } from "../../bench/releases.ts";
 import { readDocuments } from "../../src/formats/documents.ts";
 import { decodeText } from "../../src/formats/text.ts";
 import { unpack } from "../../src/modules/channels/release/unpack.ts";
@@ -93,13 +94,7 @@ describe.skipIf(!shared)("nop-operator's own files", () => {
 });
 
 describe.skipIf(!shared)("real releases", () => {
-  /** With no pods to answer, the server must not be given anything to dial. */
-  const withoutWebhooks = (name) =>
-    readFileSync(`${releases}/${name}.yaml`, "utf8")
-      .split(/^---\n/m)
-      .filter((text) => !/^kind: \w+WebhookConfiguration/m.test(text))
-      .map((text) => text.replace(/^ {2}conversion:\n( {4}.*\n)+/m, ""))
-      .join("---\n");
+  const release = (name) => withoutWebhooks(readFileSync(`${releases}/${name}.yaml`, "utf8"));
 
   async function bringUp(site, text) {
     const workloads = (await objectsIn(Buffer.from(text))).filter(({ kind }) =>
@@ -128,7 +123,7 @@ describe.skipIf(!shared)("real releases", () => {
     "%s installs with the printed role, and kubectl's values",
     async (name) => {
       const site = await shared.site({ isAdmin: false });
-      const text = withoutWebhooks(name);
+      const text = release(name);
       await site.nop.create({ operators: [site.entry("a", "1.0.0", text)] });
       await shared.cluster.kubectl(["apply", "-f-"], (await site.cli("role")).stdout);
       await bringUp(site, text);
@@ -138,9 +133,7 @@ describe.skipIf(!shared)("real releases", () => {
 
   test("MetalLB upgrades once approved, and only then finds whether a peer stands in the way", async () => {
     const site = await shared.site();
-    const [old, next] = ["0.14.9", "0.15.0"].map((version) =>
-      withoutWebhooks(`metallb-native-${version}`),
-    );
+    const [old, next] = ["0.14.9", "0.15.0"].map((version) => release(`metallb-native-${version}`));
     await site.nop.create({ operators: [site.entry("metallb", "v0.14.9", old)] });
     await bringUp(site, old);
     await expectSameAsKubectl(old);

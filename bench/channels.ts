@@ -1,0 +1,120 @@
+// A release's first install, against `kubectl apply --server-side` of the same file.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { ControlPlane } from "../src/dev/control-plane.ts";
+import { install, installCrds, LocalOperator } from "../src/dev/local-operator.ts";
+import type { Toolchain } from "../src/dev/toolchain.ts";
+import { waitUntil } from "../src/dev/wait.ts";
+import { Client } from "../src/kube/client.ts";
+import { findCluster } from "../src/kube/find-cluster.ts";
+import { Transport } from "../src/kube/transport.ts";
+import { NopOperator } from "../src/modules/channels/kinds.ts";
+import { NopStatus } from "../src/modules/channels/statuses.ts";
+import { urlOf } from "../src/operator/endpoints.ts";
+import { modulesNamed } from "../src/operator/modules.ts";
+import type { Figure } from "./figures.ts";
+import { PASSES, total, WRITES } from "./metrics.ts";
+
+const namespace = "default";
+
+interface Run {
+  readonly kubectlMs: number;
+  readonly appliedMs: number;
+  readonly writesAtRest: number;
+  readonly downloads: number;
+}
+
+export const CHANNEL_FIGURES: readonly Figure<Run>[] = [
+  { name: "First install ÷ kubectl", atMost: 1.5, of: (run) => run.appliedMs / run.kubectlMs },
+  { name: "Writes in a restart and three checks", atMost: 0, of: (run) => run.writesAtRest },
+  { name: "Downloads in all", atMost: 1, of: (run) => run.downloads },
+  { name: "First install, ms", of: (run) => run.appliedMs },
+  { name: "kubectl, ms", of: (run) => run.kubectlMs },
+];
+
+export async function measureChannel(toolchain: Toolchain, release: string): Promise<Run> {
+  const kubectlMs = await onNewCluster(toolchain, async (cluster) => {
+    await startOperator(await account(cluster)).then((operator) => operator.stop());
+    const startedAt = performance.now();
+    await cluster.kubectl(["apply", "--server-side", "--filename=-"], release);
+    return performance.now() - startedAt;
+  });
+  return {
+    kubectlMs,
+    ...(await onNewCluster(toolchain, (cluster) => measureOperator(cluster, release))),
+  };
+}
+
+/** Each side has its own, prepared in the same way, so that neither finds the other's objects. */
+async function onNewCluster<T>(
+  toolchain: Toolchain,
+  work: (cluster: ControlPlane) => Promise<T>,
+): Promise<T> {
+  const cluster = await ControlPlane.start(toolchain);
+  try {
+    await installCrds(cluster, modulesNamed(["channels"]));
+    await cluster.kubectl(["create", "serviceaccount", "nop-operator"]);
+    const binding = ["--clusterrole=cluster-admin", `--serviceaccount=${namespace}:nop-operator`];
+    await cluster.kubectl(["create", "clusterrolebinding", "nop-operator", ...binding]);
+    return await work(cluster);
+  } finally {
+    await cluster.stop();
+  }
+}
+
+function account(cluster: ControlPlane): Promise<string> {
+  return install(cluster, {
+    modules: modulesNamed(["channels"]),
+    namespaces: [],
+    home: "chandler-system",
+  });
+}
+
+async function startOperator(kubeconfig: string, ...flags: string[]): Promise<LocalOperator> {
+  const args = ["--modules=channels", "--no-leader-elect", ...flags];
+  const operator = new LocalOperator({ executable: "dist/chandler.js", kubeconfig, args });
+  await operator.ready();
+  return operator;
+}
+
+async function measureOperator(
+  cluster: ControlPlane,
+  release: string,
+): Promise<Omit<Run, "kubectlMs">> {
+  let downloads = 0;
+  const server = createServer((_, response) => response.end(release, () => downloads++));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const transport = new Transport(await findCluster({ kubeconfig: cluster.kubeconfig }, {}));
+  const kubeconfig = await account(cluster);
+  let operator = await startOperator(kubeconfig);
+  try {
+    const appliedMs = await timeToApplied(new Client(transport), `${urlOf(server)}/release.yaml`);
+    await operator.stop();
+    operator = await startOperator(kubeconfig, "--drift-seconds=1");
+    // A check takes two passes, and the periodic pass is a third.
+    const checks = async (): Promise<boolean> => (await total(operator, PASSES)) >= 12;
+    await waitUntil("it has been checked three times", checks);
+    return { appliedMs, downloads, writesAtRest: await total(operator, WRITES) };
+  } finally {
+    await operator.stop();
+    await transport.close();
+    server.close();
+  }
+}
+
+/** From sending the create until a watch shows that all is applied, and only health is awaited. */
+async function timeToApplied(client: Client, url: string): Promise<number> {
+  const startedAt = performance.now();
+  const spec = { operators: [{ name: "sample", version: "1.0.0", url }] };
+  const { metadata } = await client.create(
+    NopOperator,
+    { namespace },
+    { metadata: { name: "bench" }, spec },
+  );
+  const options = { fromVersion: metadata.resourceVersion, timeoutSeconds: 25 };
+  for await (const event of await client.watch(NopOperator, namespace, options)) {
+    const [channel] = NopStatus.parse("object" in event ? event.object.status : {}).operators ?? [];
+    if (channel?.attempt?.isApplied || channel?.ready) return performance.now() - startedAt;
+  }
+  throw new Error("the release was not applied");
+}
