@@ -37,7 +37,10 @@ export async function admit(step: Step, entry: Entry, offer: Offer): Promise<voi
   if (step.heldBack) throw step.heldBack;
   await requireRights(step, objects);
   const claims = await survey(step, objects);
-  const crdWarnings = await requireHarmlessCrds(objects, step);
+  const crdWarnings = await requireHarmlessCrds(
+    claims.flatMap(({ object, live }) => (live ? object : [])),
+    step,
+  );
   await rehearse(step, revision, claims);
   record(step, claims);
 

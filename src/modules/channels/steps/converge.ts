@@ -14,7 +14,8 @@ import { Checkpoint, type Step } from "./step.ts";
 
 /** Watches bring the news. This is for when they are refused. */
 const HEALTH_POLL_MS = 15_000;
-const ESTABLISH_PAUSES_MS = [20, 50, 100, 200, 400];
+const ESTABLISH_MS = 2000;
+const ESTABLISH_POLL_MS = 50;
 
 /** Applies a revision stage by stage, and throws until all of it is healthy. */
 export async function converge(step: Step, revision: Revision): Promise<Placement> {
@@ -57,8 +58,9 @@ async function applyStages(
   };
 
   for (const batch of inBatches(builtIn, stageOf)) {
-    await applier.apply(batch);
-    await establish(batch.filter(isCrd), applier, step.signal);
+    // The largest first, so that none is left to be done alone at the end.
+    await applier.apply(batch.sort((a, b) => b.json.length - a.json.length));
+    await establish(batch.filter(isCrd), applier, step);
     awaitHealth(batch.filter(isCrd));
   }
   const { attempt } = step.status;
@@ -83,14 +85,24 @@ async function applyStages(
 async function establish(
   crds: readonly Placed[],
   applier: Applier,
-  signal: AbortSignal,
+  { signal, log }: Step,
 ): Promise<void> {
-  for (const ms of ESTABLISH_PAUSES_MS) {
-    const pending = crds.filter((crd) => applier.ailments.get(crd));
-    if (pending.length === 0) return;
-    await pause(ms, signal);
-    await applier.apply(pending);
+  const startedAt = performance.now();
+  const pending = crds.filter((crd) => applier.ailments.get(crd));
+  // One at a time, since each look costs the server as much as the work that is awaited.
+  for (const crd of pending) {
+    await applier.apply([crd]);
+    while (
+      applier.ailments.get(crd) &&
+      performance.now() - startedAt < ESTABLISH_MS &&
+      !signal.aborted
+    ) {
+      await pause(ESTABLISH_POLL_MS);
+      await applier.apply([crd]);
+    }
   }
+  if (pending.length > 0)
+    log.debug({ ms: Math.round(performance.now() - startedAt) }, "Waited for CRDs");
 }
 
 function unhealthy(ailing: readonly Placed[], applier: Applier, all: readonly Placed[]): NotReady {
