@@ -1,67 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
-import { kubectlFor } from "../../src/dev/kubectl.ts";
-import { findCluster } from "../../src/kube/find-cluster.ts";
-import { Transport } from "../../src/kube/transport.ts";
-import { chandler } from "../support/cli.ts";
-import { TestCluster } from "../support/cluster.ts";
+import { expect, test } from "vitest";
 import { upstreamFixture } from "../support/fixtures.ts";
 import { scratch } from "../support/scratch.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
+import { HOME, listenForPods, useNode } from "./cluster.ts";
 
-const IMAGE = "localhost/chandler:test";
-const HOME = ["-n", "chandler-system"];
-const kubeconfig = process.env.KUBECONFIG;
-const cluster = new TestCluster();
+const cluster = useNode();
 const upstream = upstreamFixture("opr8r");
-
-beforeAll(async () => {
-  // Only with-node sets this, so no other cluster can be meant.
-  if (kubeconfig !== join(process.env.NODE_DIR ?? "unset", "kubeconfig"))
-    throw new Error('Use "make test-node".');
-  const kubectl = execFileSync("sh", ["-c", "command -v kubectl"], { encoding: "utf8" }).trim();
-  cluster.kubectl = kubectlFor(kubectl, kubeconfig);
-  cluster.transport = new Transport(await findCluster({ kubeconfig }, {}));
-  cluster.plane = { kubeconfig };
-
-  await cluster.kubectl(
-    ["apply", "--server-side", "-f", "-"],
-    (await chandler(["manifests"])).stdout,
-  );
-  const args = [
-    "run",
-    `--terraform-image=${IMAGE}`,
-    "--terraform-service-accounts=deployer",
-    "--lease-seconds=5",
-  ];
-  const container = {
-    name: "chandler",
-    image: IMAGE,
-    args,
-    readinessProbe: { httpGet: { path: "/readyz", port: 7080 }, periodSeconds: 1 },
-    securityContext: { readOnlyRootFilesystem: true, runAsNonRoot: true },
-  };
-  const labels = { app: "chandler" };
-  const template = {
-    metadata: { labels },
-    spec: { serviceAccountName: "chandler", containers: [container] },
-  };
-  await cluster.call("POST", "/apis/apps/v1/namespaces/chandler-system/deployments", {
-    metadata: { name: "chandler" },
-    spec: { selector: { matchLabels: labels }, template },
-  });
-  await cluster.kubectl([...HOME, "rollout", "status", "deployment/chandler", "--timeout=180s"]);
-});
-
-afterEach(async ({ task }) => {
-  const log = () => cluster.kubectl([...HOME, "logs", "deployment/chandler", "--tail=40"]);
-  if (task.result?.state === "fail") console.error(await log());
-  expect(await cluster.kubectl([...HOME, "get", "pods", "-ojsonpath={..restartCount}"])).toBe("0");
-});
 
 /** A namespace that admits only restricted pods, and a server that they can reach. */
 async function restricted() {
@@ -78,9 +26,7 @@ async function restricted() {
     if (url === "/create" && !world.isOpen) world.held.push(response);
     else response.end(world.files[url]);
   });
-  await once(server.listen(0, "10.244.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const origin = `http://10.244.0.1:${server.address().port}`;
+  const origin = await listenForPods(server);
 
   const call = (path) => `node -e 'fetch(\\"${origin}/${path}\\")'`;
   const slow = `resource "terraform_data" "slow" {
