@@ -4775,6 +4775,9 @@ spec:
                             fields:
                               description: Stands for the fields that the channel then managed.
                               type: string
+                            hasFailed:
+                              description: A Job was last seen failed.
+                              type: boolean
                           required:
                             - apiVersion
                             - kind
@@ -4799,6 +4802,17 @@ spec:
                           - Safe
                           - All
                           - None
+                      edit:
+                        description: When the entry was last changed.
+                        type: object
+                        properties:
+                          generation:
+                            type: integer
+                          time:
+                            type: string
+                        required:
+                          - generation
+                          - time
                       observed:
                         description: Stands for the entry that this status is about.
                         type: string

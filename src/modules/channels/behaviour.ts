@@ -1,7 +1,7 @@
 import { fingerprint } from "../../formats/digest.ts";
 import { listSome, printable } from "../../formats/messages.ts";
 import { Secret } from "../../kube/builtin.ts";
-import { isObjectName } from "../../kube/object.ts";
+import { isObjectName, type Metadata } from "../../kube/object.ts";
 import { type Explanation, NotReady, waiting } from "../../runtime/conditions.ts";
 import type { Behaviour } from "../../runtime/custom-reconciler.ts";
 import { type Draft, RECONCILE_AT } from "../../runtime/draft.ts";
@@ -13,8 +13,10 @@ import { identityOf, titleOf } from "./identity.ts";
 import { NopOperator } from "./kinds.ts";
 import { orphanUpstreams } from "./objects/adoption.ts";
 import { secretNamesOf } from "./release/credentials.ts";
+import { holdOnDeletes } from "./siblings.ts";
 import type { Entry, NopSpec } from "./specs.ts";
 import type { ChannelStatus, NopStatus } from "./statuses.ts";
+import { timestamp } from "./steps/history.ts";
 import { retainsAll } from "./steps/prune.ts";
 import { UNINSTALLED } from "./steps/run.ts";
 import type { Orders } from "./steps/step.ts";
@@ -95,7 +97,8 @@ export class NopBehaviour implements Behaviour<NopSpec, NopStatus, Channels> {
     const statuses = rows.map(({ status }) => status);
     draft.status.operators = statuses;
 
-    const pending = rows.filter(({ entry, status }) => entry && status.reason === PENDING.reason);
+    const listed = ({ status }: Row): Entry | undefined =>
+      draft.spec.operators.filter(({ name }) => name === status.name)[(status.occurrence ?? 1) - 1];
     const ordersFor = (row: Row): Orders => ({
       ...this.policyOf(draft),
       owner: draft.metadata,
@@ -108,7 +111,8 @@ export class NopBehaviour implements Behaviour<NopSpec, NopStatus, Channels> {
           : [],
       ),
       heldBack: heldBack(row, rows),
-      isSiblingPending: pending.some((other) => other !== row),
+      hold: holdOnDeletes(row, rows),
+      prune: (row.entry ?? listed(row) ?? row.status).prune,
     });
     draft.afterSave(() => {
       for (const row of rows) row.channel.advance(ordersFor(row), row.status, row.reported);
@@ -143,6 +147,7 @@ export class NopBehaviour implements Behaviour<NopSpec, NopStatus, Channels> {
             name,
             occurrence,
             ...standing(entry ? PENDING : REMOVED),
+            edit: editOf(latest, draft.metadata),
             observed: undefined,
           };
     return { entry, status, channel, observed, reported: channel.report };
@@ -167,6 +172,13 @@ export class NopBehaviour implements Behaviour<NopSpec, NopStatus, Channels> {
       retainsByDefault: this.retainsByDefault,
     };
   }
+}
+
+function editOf(
+  before: ChannelStatus | undefined,
+  { generation = 0 }: Metadata,
+): ChannelStatus["edit"] {
+  return before?.edit?.generation === generation ? before.edit : { generation, time: timestamp() };
 }
 
 function worstOf(statuses: readonly ChannelStatus[]): NotReady | undefined {

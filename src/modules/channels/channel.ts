@@ -172,14 +172,15 @@ export class Channel implements Followable {
   }
 }
 
-function summarise({ observed, owner, secrets, heldBack, isSiblingPending }: Orders): string {
+function summarise({ observed, owner, secrets, heldBack, hold, prune }: Orders): string {
   const versions = secrets.map(({ metadata }) => metadata.resourceVersion);
   return fingerprint(
     observed,
     owner.annotations[APPROVE],
     versions,
     heldBack?.message,
-    isSiblingPending,
+    hold,
+    prune,
   );
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { listSome, quote, suggestion } from "../../formats/messages.ts";
 import { NotReady, stalled } from "../../runtime/conditions.ts";
+import { idOf } from "./identity.ts";
 import type { Entry } from "./specs.ts";
 import type { ChannelStatus } from "./statuses.ts";
 
@@ -81,12 +82,14 @@ export function heldBack(
   if (reachableFrom(entry, entries).has(entry.name)) {
     return stalled("InvalidSpec", `dependsOn leads back to ${quote(entry.name)}. Break the cycle.`);
   }
-  // One that prunes is healthy, and may be waiting for this very entry.
+  // One that prunes is healthy. Both it and one that wants our objects may be waiting for this entry.
+  const ours = new Set(status.inventory?.map(idOf));
   const awaited = all.filter(
     (one) =>
       dependsOn.includes(one.entry?.name ?? "") &&
       !one.status.ready &&
-      one.status.reason !== "Pruning",
+      one.status.reason !== "Pruning" &&
+      !(one.status.reason === "HeldByAnother" && one.status.wanted?.some((id) => ours.has(id))),
   );
   return awaited.length > 0 ? awaiting(`Waiting for ${titles(awaited)} to be ready.`) : undefined;
 }

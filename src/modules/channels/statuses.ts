@@ -36,6 +36,7 @@ export const Member = z.object({
     .describe("Unset if it was created. Borrowed is a Namespace that is left as it was found."),
   revision: z.string().optional().describe("Stands for what was last applied."),
   fields: z.string().optional().describe("Stands for the fields that the channel then managed."),
+  hasFailed: z.boolean().optional().describe("A Job was last seen failed."),
 });
 export type Member = z.infer<typeof Member>;
 
@@ -71,6 +72,10 @@ export const ChannelStatus = z.object({
   ignoredReplicas: z.int().optional().describe("replicas, as it was under nop-operator."),
   dependsOn: lines("From the entry, for when it has been removed."),
   prune: Prune.optional().describe("From the entry, for when it has been removed."),
+  edit: z
+    .object({ generation: z.int(), time: z.string() })
+    .optional()
+    .describe("When the entry was last changed."),
   observed: z.string().optional().describe("Stands for the entry that this status is about."),
 });
 export type ChannelStatus = z.infer<typeof ChannelStatus>;

@@ -34,6 +34,10 @@ export function ailmentOf(groupKind: string, object: JsonObject): string | undef
   );
 }
 
+export function hasFailed(job: JsonObject): boolean {
+  return conditionOf(job, "Failed")?.status === "True";
+}
+
 function deployment(object: JsonObject): string | undefined {
   const wanted = wantedReplicas(object);
   const progress = conditionOf(object, "Progressing");

@@ -5,7 +5,7 @@ import { isNewer } from "../../../kube/object.ts";
 import { type Mirror, Reflector } from "../../../kube/reflector.ts";
 import type { Logger } from "../../../runtime/log.ts";
 import { groupKindOf, idOf, type ObjectRef } from "../identity.ts";
-import { ailmentOf } from "./health.ts";
+import { ailmentOf, hasFailed } from "./health.ts";
 import { CHANNEL_ID, fieldsOf, type Live, liveKind } from "./live.ts";
 import type { Located } from "./placement.ts";
 
@@ -15,6 +15,7 @@ export interface Sighting {
   /** Undefined if it has gone, or lost its mark. */
   readonly fields: string | undefined;
   readonly ailment: string | undefined;
+  readonly hasFailed?: boolean;
 }
 
 /** Watches one channel's objects as its account, and calls when one drifts or its health changes. */
@@ -99,7 +100,8 @@ export class Lookout {
         };
       },
       put: (live) => this.heard(refTo(live), sightingOf(sample, live)),
-      remove: (live) => this.heard(refTo(live), gone(live.metadata.resourceVersion)),
+      // How it ended is kept, since a Job may be gone the moment that it has failed.
+      remove: (live) => this.heard(refTo(live), { ...sightingOf(sample, live), fields: undefined }),
       connected: () => {},
       disconnected: () => {},
       failed: (error) => {
@@ -133,5 +135,6 @@ function placeOf({ resource, namespace = "" }: Located): string {
 
 function sightingOf(ref: ObjectRef, live: Live): Sighting {
   const version = live.metadata.resourceVersion;
-  return { version, fields: fieldsOf(live), ailment: ailmentOf(groupKindOf(ref), live.json) };
+  const ailment = ailmentOf(groupKindOf(ref), live.json);
+  return { version, fields: fieldsOf(live), ailment, hasFailed: hasFailed(live.json) };
 }

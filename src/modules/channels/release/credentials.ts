@@ -48,6 +48,10 @@ function authorizationIn(secret: Secret, origin: string): string {
     const cause = `The Secret ${name} is marked ${SEND_ONLY_TO}, and not for ${origin}.`;
     throw stalled("RestrictedSource", `${cause} Mend the URL, or that annotation.`);
   }
+  if (secret.type === "kubernetes.io/service-account-token") {
+    const cause = `The Secret ${name} is a ServiceAccount's token, which is sent to no other server.`;
+    throw stalled("RestrictedSource", `${cause} Name another.`);
+  }
   const token = textOf(secret, "token");
   if (/^[ -~]+$/.test(token)) return `Bearer ${token}`;
   const login = `${textOf(secret, "username")}:${textOf(secret, "password")}`;

@@ -20,6 +20,8 @@ export interface Wish {
   /** A new value forgets what was read, and what went wrong. */
   readonly retry?: string;
   readonly signal?: AbortSignal;
+  /** The versions that have been rolled back. */
+  readonly failed?: readonly string[];
 }
 
 export function sourceKey({ version, url, sha256, path }: Source): string {
@@ -61,7 +63,7 @@ export class Finder {
       const until = performance.now() + durationMs(index.interval ?? DEFAULT_INTERVAL);
       this.index = { key, sources, until };
     }
-    return { path, ...chooseVersion(this.index.sources, index.range, current) };
+    return { path, ...chooseVersion(this.index.sources, index.range, current, wish.failed) };
   }
 
   download(source: Source, wish: Wish): Promise<Release> {

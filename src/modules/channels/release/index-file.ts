@@ -38,7 +38,12 @@ export function readIndex(bytes: Buffer, url: URL): Source[] {
 }
 
 /** The newest in the range, but a safe upgrade first, so that a fix never waits for an approval. */
-export function chooseVersion(sources: readonly Source[], range: string, current?: string): Source {
+export function chooseVersion(
+  sources: readonly Source[],
+  range: string,
+  current?: string,
+  failed: readonly string[] = [],
+): Source {
   if (!isRange(range)) {
     throw stalled("InvalidSpec", `index.range ${quote(range)} is no semver range, such as ~1.2.0.`);
   }
@@ -46,7 +51,7 @@ export function chooseVersion(sources: readonly Source[], range: string, current
     .filter(({ version }) => isInRange(version, range))
     .sort((a, b) => newestFirst(a.version, b.version));
   const safe = fitting.find(({ version }) => current && !riskOfStep(current, version));
-  const chosen = safe && safe.version !== current ? safe : fitting[0];
+  const chosen = safe && ![current, ...failed].includes(safe.version) ? safe : fitting[0];
   if (chosen) return chosen;
   const listed = listSome(sources.map(({ version }) => quote(version))) || "none";
   const cause = `The index has no version in the range ${quote(range)}. It has ${listed}.`;

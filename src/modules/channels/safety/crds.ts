@@ -3,7 +3,7 @@ import { type JsonObject, objectAt, objectsAt, textAt, valueAt } from "../../../
 import { listSome, printable } from "../../../formats/messages.ts";
 import type { Client } from "../../../kube/client.ts";
 import { describeObject } from "../identity.ts";
-import { liveKind, readLive } from "../objects/live.ts";
+import { type Live, liveKind, readLive } from "../objects/live.ts";
 import { contentOf, isCrd, type Placed, resourcesOfCrd } from "../objects/placement.ts";
 import { harmTo } from "./schema-harm.ts";
 
@@ -13,11 +13,15 @@ export interface CrdVerdict {
 }
 
 /** What a release's CRDs would do to the objects that exist now. */
-export async function judgeCrds(objects: readonly Placed[], client: Client): Promise<CrdVerdict> {
+export async function judgeCrds(
+  objects: readonly Placed[],
+  client: Client,
+  isRollback = false,
+): Promise<CrdVerdict> {
   const verdict: CrdVerdict = { harms: [], warnings: [] };
   for (const object of objects.filter(isCrd)) {
     const live = await readLive(client, object);
-    if (!live) continue;
+    if (!live || (isRollback && outlivesRollback(object, live))) continue;
     const { harms, warnings } = await judgeCrd(live.json, contentOf(object), client);
     const named = (text: string): string => printable(`CRD ${object.name}: ${text}`);
     verdict.harms.push(...harms.map(named));
@@ -26,15 +30,30 @@ export async function judgeCrds(objects: readonly Placed[], client: Client): Pro
   return verdict;
 }
 
+/** A CRD cannot lose a version that it has stored, so it stays, if it also serves the old operator. */
+export function outlivesRollback(object: Placed, { json: newer }: Live): boolean {
+  if (!isCrd(object)) return false;
+  const older = contentOf(object);
+  return (
+    storedVersionsDropped(newer, older).length > 0 &&
+    textAt(newer, "spec", "conversion", "strategy") !== "Webhook" &&
+    resourcesOfCrd(older).every(({ version }) => versionOf(newer, version)?.served)
+  );
+}
+
+function storedVersionsDropped(before: JsonObject, after: JsonObject): string[] {
+  const stored = valueAt(before, "status", "storedVersions");
+  return (Array.isArray(stored) ? stored.map(String) : []).filter(
+    (name) => !versionOf(after, name),
+  );
+}
+
 async function judgeCrd(
   before: JsonObject,
   after: JsonObject,
   client: Client,
 ): Promise<CrdVerdict> {
-  const stored = valueAt(before, "status", "storedVersions");
-  const dropped = (Array.isArray(stored) ? stored.map(String) : []).filter(
-    (name) => !versionOf(after, name),
-  );
+  const dropped = storedVersionsDropped(before, after);
   const unserved = objectsAt(before, "spec", "versions")
     .filter(({ name, served }) => served && !versionOf(after, String(name))?.served)
     .map(({ name }) => `${name} is no longer served`);

@@ -24,6 +24,12 @@ test.each([
   ["an unused field goes", {}, fields({ a: WHOLE }), fields({})],
   ["a bound narrows to the value", 1, WHOLE, { ...WHOLE, minimum: 1 }],
   ["it was out of bounds before", 0, { ...WHOLE, minimum: 1 }, { ...WHOLE, minimum: 2 }],
+  [
+    "a field that has only its default goes",
+    { a: 1 },
+    fields({ a: { ...WHOLE, default: 1 } }),
+    fields({}),
+  ],
   ["a type widens", 1, WHOLE, { "x-kubernetes-int-or-string": true }],
   [
     "a new required field has a default",

@@ -84,13 +84,26 @@ function visitFields(object: JsonObject, { before, after, path }: Place, finding
     if (isResource && ROOT_FIELDS.includes(key)) continue;
     const [old = {}, next] = [schemaOfField(before, key), schemaOfField(after, key)];
     if (next) visit({ value, before: old, after: next, path: pathTo(key) }, findings);
-    else if (!keepsUnknown(after)) findings.harms.push(`${pathTo(key)} would be lost`);
+    // The server fills in a default on every read, so such a value need not be anybody's.
+    else if (!keepsUnknown(after) && !isDefault(value, old))
+      findings.harms.push(`${pathTo(key)} would be lost`);
   }
 }
 
 function schemaOfField(schema: JsonObject, key: string): JsonObject | undefined {
   const found = valueAt(schema, "properties", key) ?? schema.additionalProperties;
   return isJsonObject(found) ? found : undefined;
+}
+
+function isDefault(value: Json, schema: JsonObject): boolean {
+  if (schema.default === undefined) return false;
+  if (isDeepStrictEqual(value, schema.default)) return true;
+  return (
+    isJsonObject(value) &&
+    Object.entries(value).every(([key, inner]) =>
+      isDefault(inner, schemaOfField(schema, key) ?? {}),
+    )
+  );
 }
 
 function keepsUnknown(schema: JsonObject): boolean {

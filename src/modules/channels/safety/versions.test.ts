@@ -31,6 +31,7 @@ test("an index gives the newest in the range, after any safe upgrade, and no pre
     "v1.10.0",
     "2.0.0",
   ]);
+  expect(chooseVersion(sources, "*", "1.2.0", ["v1.10.0"]).version).toBe("2.0.0");
   expect(sources[0].url.href).toBe("https://example.com/op/1.2.0.yaml");
   expect(() => chosen("^3")).toThrow("no version in the range");
   expect(() => chosen("newest")).toThrow("no semver range");

@@ -18,6 +18,7 @@ test.each([
   [1, {}],
   [1, { rules: rules("apps", "*") }],
   [0, { rules: rules("example.com", "widgets") }],
+  [1, { rules: [{ ...rules("apps", "deployments")[0], operations: ["UPDATE"] }] }],
   [0, { failurePolicy: "Ignore" }],
   [0, { namespaceSelector: notIn("kubernetes.io/metadata.name") }],
   [0, { objectSelector: notIn("app") }],

@@ -11,7 +11,7 @@ import { describeObject } from "../identity.ts";
 import { contentOf, type Placed } from "../objects/placement.ts";
 import { Stage, stageOf } from "../objects/stages.ts";
 
-/** The release's webhooks that stand between it and its own pods, which they need in order to answer. */
+/** The release's webhooks that stand between it and its own objects, which they need in order to answer. */
 export function selfBlockingWebhooks(objects: readonly Placed[]): string[] {
   const webhooks = objects
     .filter(({ kind }) => kind.endsWith("WebhookConfiguration"))
@@ -21,20 +21,20 @@ export function selfBlockingWebhooks(objects: readonly Placed[]): string[] {
     const home = textAt(webhook, "clientConfig", "service", "namespace");
     const blocked = objects.find(
       (object) =>
-        stageOf(object) === Stage.Workloads &&
+        stageOf(object) < Stage.Webhooks &&
         object.namespace === home &&
         blocks(webhook, object, objects),
     );
     if (!blocked) return [];
     return (
-      `The webhook ${quote(textAt(webhook, "name"))} fails closed and covers ${describeObject(blocked)} or ` +
-      `its pods, so they cannot be made while it is down. Exempt namespace ${home} in its namespaceSelector.`
+      `The webhook ${quote(textAt(webhook, "name"))} fails closed and covers ${describeObject(blocked)}` +
+      `${stageOf(blocked) === Stage.Workloads ? " or its pods" : ""}, which cannot be made or mended while it is down. Exempt namespace ${home} in its namespaceSelector.`
     );
   });
 }
 
-function blocks(webhook: JsonObject, workload: Placed, objects: readonly Placed[]): boolean {
-  const { namespace = "", resource } = workload;
+function blocks(webhook: JsonObject, target: Placed, objects: readonly Placed[]): boolean {
+  const { namespace = "", resource } = target;
   const shipped = objects.find(({ kind, name }) => kind === "Namespace" && name === namespace);
   const namespaceLabels = {
     ...objectAt(shipped && contentOf(shipped), "metadata", "labels"),
@@ -44,14 +44,16 @@ function blocks(webhook: JsonObject, workload: Placed, objects: readonly Placed[
     selects(objectAt(webhook, "objectSelector"), objectAt(object, "metadata", "labels")) &&
     objectsAt(webhook, "rules").some(
       (rule) =>
-        lists(rule.operations, "CREATE") &&
+        (lists(rule.operations, "CREATE") ||
+          (plural !== "pods" && lists(rule.operations, "UPDATE"))) &&
         lists(rule.apiGroups, group) &&
         lists(rule.resources, plural),
     );
-  const content = contentOf(workload);
+  const content = contentOf(target);
   return (
     selects(objectAt(webhook, "namespaceSelector"), namespaceLabels) &&
-    (covers("", "pods", objectAt(content, "spec", "template")) ||
+    ((stageOf(target) === Stage.Workloads &&
+      covers("", "pods", objectAt(content, "spec", "template"))) ||
       covers(resource.group, resource.plural, content))
   );
 }

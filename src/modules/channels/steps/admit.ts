@@ -5,6 +5,7 @@ import { APPROVE, isApproved } from "../../../runtime/tools.ts";
 import { idOf, revisionKey, titleOf } from "../identity.ts";
 import type { Placed } from "../objects/placement.ts";
 import { judgeCrds } from "../safety/crds.ts";
+import { missingRights } from "../safety/rights.ts";
 import { isSameVersion, riskOfStep } from "../safety/versions.ts";
 import { selfBlockingWebhooks } from "../safety/webhooks.ts";
 import type { Entry } from "../specs.ts";
@@ -24,13 +25,18 @@ export async function admit(step: Step, entry: Entry, offer: Offer): Promise<voi
   const revision = revisionOf(offer, entry, step.owner.namespace, status);
   refuseFailed(step, revision);
   const current = status.attempt ?? status.installed;
-  if (current && revisionKey(current) === revisionKey(revision)) return;
+  if (current && revisionKey(current) === revisionKey(revision)) {
+    status.wanted = undefined;
+    return;
+  }
 
-  const { objects } = await step.library.place(revision, step.discovery);
+  const { objects, unknown } = await step.library.place(revision, step.discovery);
+  if (objects.length + unknown.length === 0 && status.inventory?.length) {
+    const cure = "Check its URL and path. To uninstall, remove the entry.";
+    throw stalled("InvalidRelease", `Version ${quote(offer.version)} has no objects. ${cure}`);
+  }
   // Said before any wait, so that their holders hand them over rather than delete them.
-  const { holders } = step.holdings.around(step.channel);
-  const held = objects.map(idOf).filter((id) => holders.has(id));
-  status.wanted = held.length > 0 ? held : undefined;
+  await declareWanted(step, objects);
 
   refuseChangedContent(status, offer);
   requireApproval(step, entry, offer);
@@ -59,6 +65,17 @@ export async function admit(step: Step, entry: Entry, offer: Offer): Promise<voi
   status.awaitingApproval = undefined;
   step.log.info({ version: offer.version, objects: objects.length }, "Applying a release");
   throw new Checkpoint("Applying", `Applying version ${quote(offer.version)}.`);
+}
+
+/** Only with the rights to have them, or anybody could keep another's objects from being deleted. */
+async function declareWanted(step: Step, objects: readonly Placed[]): Promise<void> {
+  const { status } = step;
+  const { holders } = step.holdings.around(step.channel);
+  const held = objects.filter(
+    (one) => holders.has(idOf(one)) || status.wanted?.includes(idOf(one)),
+  );
+  const isEntitled = held.length > 0 && (await missingRights(held, step.client)).length === 0;
+  status.wanted = isEntitled ? held.map(idOf) : undefined;
 }
 
 export function revisionOf(

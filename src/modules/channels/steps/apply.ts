@@ -1,5 +1,5 @@
 import { stringifyExact } from "../../../formats/exact-json.ts";
-import { textAt, valueAt } from "../../../formats/json.ts";
+import { objectAt, textAt, valueAt } from "../../../formats/json.ts";
 import { printable } from "../../../formats/messages.ts";
 import { ApiError, hasStatus, MissingPermission } from "../../../kube/errors.ts";
 import { failing, stalled, waiting } from "../../../runtime/conditions.ts";
@@ -18,8 +18,10 @@ import {
 } from "../objects/live.ts";
 import { contentOf, type Placed } from "../objects/placement.ts";
 import { holdsData, Stage, stageOf } from "../objects/stages.ts";
+import { outlivesRollback } from "../safety/crds.ts";
 import type { Member, Revision } from "../statuses.ts";
 import { type Claim, judge, membersOf, refusalOf } from "./claim.ts";
+import { isProtected } from "./prune.ts";
 import { eachOf, type Step } from "./step.ts";
 
 /** The server has a wording for each kind. */
@@ -56,9 +58,20 @@ export class Applier {
 
     const live = await readLive(client, object);
     if (isCurrent && live && fieldsOf(live) === member.fields)
-      return lookout.saw(object, live).ailment;
-    if (isCurrent && !live && cleansUpAfterItself(object)) return undefined;
+      return this.assess(object, member, live);
+    if (isCurrent && !live && cleansUpAfterItself(object)) {
+      member.hasFailed ||= seen?.hasFailed || undefined;
+      return member.hasFailed ? "it failed, and has since been removed" : undefined;
+    }
+    return this.mend(object, member, live);
+  }
 
+  private async mend(
+    object: Placed,
+    member: Member,
+    live: Live | undefined,
+  ): Promise<string | undefined> {
+    const isCurrent = member.revision === this.key;
     this.neighbours ??= this.step.holdings.around(this.step.channel);
     const claim = judge(this.step, { object, live }, member, this.neighbours);
     if (claim.obstacle) throw refusalOf(this.step, [claim]);
@@ -67,10 +80,17 @@ export class Applier {
     const contest = isCurrent ? this.contest(object, live) : undefined;
     if (contest) return contest;
 
-    const applied = await this.write(claim, member);
+    const isLeft = live && this.step.status.attempt?.isRollback && outlivesRollback(object, live);
+    const applied = isLeft ? live : await this.write(claim, member);
     member.revision = this.key;
     member.fields = fieldsOf(applied);
-    return lookout.saw(object, applied).ailment;
+    return this.assess(object, member, applied);
+  }
+
+  private assess(object: Placed, member: Member, live: Live): string | undefined {
+    const { ailment, hasFailed } = this.step.lookout.saw(object, live);
+    member.hasFailed = hasFailed || undefined;
+    return ailment;
   }
 
   private contest(object: Placed, live: Live | undefined): string | undefined {
@@ -96,7 +116,7 @@ export class Applier {
     try {
       return await send(this.step, this.revision, { object, live }, false);
     } catch (error) {
-      if (!live || !mayRecreate(this.step, object, error)) throw explained(object, error);
+      if (!live || !mayRecreate(this.step, claim, error)) throw explained(object, error);
       await this.remove(object, live);
       throw waiting("Recreating", `${describeObject(object)} is being made again.`, 100);
     }
@@ -131,8 +151,10 @@ export function rehearse(step: Step, revision: Revision, claims: readonly Claim[
     try {
       await send(step, revision, claim, true);
     } catch (error) {
-      if (hasStatus(error, 400, 422) && !mayRecreate(step, claim.object, error))
-        throw explained(claim.object, error);
+      // Until it is adopted, an object keeps fields that the real apply will drop.
+      const isOurs = claim.live && channelIdOf(claim.live) === step.channel.id;
+      const isRefused = isOurs ? hasStatus(error, 400, 422) : isImmutable(claim.object, error);
+      if (isRefused && !mayRecreate(step, claim, error)) throw explained(claim.object, error);
     }
   });
 }
@@ -150,6 +172,15 @@ async function send(
     isAutoscaled: await isAutoscaled(object, live, client),
   });
   const at = { namespace: object.namespace, name: object.name };
+  // The server filled in rollingUpdate, so no apply can remove it, and Recreate forbids it.
+  const isSwitch =
+    textAt(intent, "spec", "strategy", "type") === "Recreate" &&
+    valueAt(live?.json, "spec", "strategy", "rollingUpdate") !== undefined;
+  if (isSwitch && isDryRun) objectAt(intent, "spec", "strategy").type = "RollingUpdate";
+  if (isSwitch && !isDryRun) {
+    const spec = { strategy: { type: "Recreate", rollingUpdate: null } };
+    await client.patch(liveKind(object.resource), at, { spec });
+  }
   return client.apply(liveKind(object.resource), at, stringifyExact(intent), {
     fieldManager: FIELD_MANAGER,
     isDryRun,
@@ -171,8 +202,10 @@ function isImmutable({ resource }: Placed, error: unknown): boolean {
     : IMMUTABLE.test(error.serverMessage);
 }
 
-function mayRecreate({ entry }: Step, object: Placed, error: unknown): boolean {
-  return entry?.recreate === true && !holdsData(object) && isImmutable(object, error);
+function mayRecreate(step: Step, claim: Claim, error: unknown): boolean {
+  const { object, live } = claim;
+  const isPrecious = holdsData(object) || (live !== undefined && isProtected(step, claim, live));
+  return step.entry?.recreate === true && !isPrecious && isImmutable(object, error);
 }
 
 function explained(object: Placed, error: unknown): unknown {
@@ -181,6 +214,6 @@ function explained(object: Placed, error: unknown): unknown {
   if (!isImmutable(object, error)) return failing("ApplyFailed", cause);
   const cure = holdsData(object)
     ? "It holds data, so it is never made again."
-    : "Delete it, or set recreate: true on the entry.";
+    : "Delete it, or unless it is kept or adopted, set recreate: true on the entry.";
   return stalled("ImmutableField", `${cause} ${cure}`);
 }

@@ -100,8 +100,13 @@ export function judge(
   if (!live) return found;
   if (isUpstreams(live, step.owner)) return { ...found, isUpstreams: true };
   const released = live.metadata.annotations[RELEASED];
-  if (released === "moved") return found;
+  if (released === "moved" && wasAwaited(step, object, held)) return found;
   return released || step.entry?.adopt ? { ...found, origin: "Adopted" } : refuse();
+}
+
+/** Anybody can write the annotation, so only the status proves that an object was handed over. */
+function wasAwaited({ status }: Step, object: Placed, member: Member | undefined): boolean {
+  return member ? !member.origin : (status.wanted?.includes(idOf(object)) ?? false);
 }
 
 function isOurs({ channel }: Step, live: Live, member: Member | undefined): boolean {
@@ -123,7 +128,8 @@ function holderElsewhere({ holdings }: Step, { json }: Live): string | undefined
 export function refusalOf({ status }: Step, refused: readonly Claim[]): NotReady {
   const held = refused.filter(({ obstacle }) => obstacle?.holder);
   if (held.length > 0) {
-    status.wanted = held.map(({ object }) => idOf(object));
+    const ids = held.map(({ object }) => idOf(object));
+    status.wanted = [...new Set([...(status.wanted ?? []), ...ids])];
     const list = held.map(
       ({ object, obstacle }) => `${describeObject(object)} (${printable(obstacle?.holder ?? "")})`,
     );

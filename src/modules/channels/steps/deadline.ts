@@ -1,5 +1,6 @@
 import { durationMs } from "../../../formats/duration.ts";
 import { listSome, quote, truncate } from "../../../formats/messages.ts";
+import { hasStatus } from "../../../kube/errors.ts";
 import { NotReady } from "../../../runtime/conditions.ts";
 import { revisionKey } from "../identity.ts";
 import { judgeCrds } from "../safety/crds.ts";
@@ -80,8 +81,13 @@ async function obstacleToRollback(
   to: Revision,
 ): Promise<string | undefined> {
   if (!(await library.find(to.digest))) return `the stored copy of ${quote(to.version)} is gone`;
-  const { harms } = await judgeCrds((await library.place(to, discovery)).objects, client);
-  return harms.length > 0
-    ? `${quote(to.version)} would harm what exists: ${listSome(harms)}`
-    : undefined;
+  try {
+    const { harms } = await judgeCrds((await library.place(to, discovery)).objects, client, true);
+    if (harms.length === 0) return undefined;
+    return `${quote(to.version)} would harm what exists: ${listSome(harms)}`;
+  } catch (error) {
+    // Such as a conversion webhook that is part of what has failed.
+    if (!hasStatus(error, 500)) throw error;
+    return `existing objects cannot be checked (${error.message})`;
+  }
 }

@@ -7,9 +7,9 @@ import type { Step } from "./step.ts";
 /** The release that the entry names, stored. It is downloaded once, and again only on request. */
 export async function obtainOffer(step: Step, entry: Entry): Promise<Offer> {
   const { status, finder, library, secrets, retry, signal } = step;
-  const wish = { entry, secrets, retry, signal };
+  const failures = status.history?.filter(({ outcome }) => outcome === "Failed");
+  const wish = { entry, secrets, retry, signal, failed: failures?.map(({ version }) => version) };
   const known = status.offered;
-  status.wanted = undefined;
   status.awaitingApproval = undefined;
 
   const source = await finder.source(wish, (status.attempt ?? status.installed)?.version);

@@ -1,3 +1,4 @@
+import { textAt } from "../../../formats/json.ts";
 import { listSome, messageOf } from "../../../formats/messages.ts";
 import { MissingPermission } from "../../../kube/errors.ts";
 import { failing, NotReady, waiting } from "../../../runtime/conditions.ts";
@@ -18,7 +19,7 @@ export async function prune(step: Step, objects: readonly ObjectRef[]): Promise<
 
 export async function pruneWebhooks(step: Step, objects: readonly ObjectRef[]): Promise<void> {
   const webhooks = leftovers(step, objects).filter((member) => stageOf(member) === Stage.Webhooks);
-  await removeAll({ ...step, isSiblingPending: false }, webhooks, "Pruning");
+  await removeAll({ ...step, hold: undefined }, webhooks, "Pruning");
 }
 
 export async function uninstall(step: Step): Promise<void> {
@@ -56,12 +57,8 @@ function leftovers({ status }: Step, objects: readonly ObjectRef[]): Member[] {
 /** Stage by stage, in reverse. A member leaves the inventory only once it has been dealt with. */
 async function removeAll(step: Step, members: readonly Member[], reason: string): Promise<void> {
   if (members.length === 0) return;
-  if (step.isSiblingPending) {
-    throw waiting(
-      reason,
-      "Waiting for the other entries to read their releases, in case objects have moved.",
-    );
-  }
+  const heldMs = (step.hold?.until ?? 0) - Date.now();
+  if (step.hold && heldMs > 0) throw waiting(reason, step.hold.message, heldMs);
   const { wanted } = step.holdings.around(step.channel);
   for (const batch of inBatches(members, removalOrder)) {
     const done = new Set<Member>();
@@ -99,17 +96,41 @@ async function remove(step: Step, member: Member, isWanted: boolean): Promise<bo
   return (await readLive(client, object))?.metadata.uid !== live.metadata.uid;
 }
 
-function isKept(step: Step, member: Member, { metadata: { annotations } }: Live): boolean {
-  const { prune: policy = "Safe" } = step.status;
+function isKept(step: Step, member: Member, live: Live): boolean {
+  const { prune: policy = "Safe", failed } = step.status;
+  // A rollback is nobody's decision, so it destroys no data.
+  const sparesData = policy === "Safe" || (failed !== undefined && step.entry !== undefined);
   return (
     policy === "None" ||
-    (policy === "Safe" && holdsData(member)) ||
-    (member.origin === "Adopted" && step.deletionPolicy !== "Delete") ||
+    (holdsData(member) && (sparesData || isInUse(step, member, live))) ||
     (!step.entry && retainsAll(step)) ||
-    (groupKindOf(member) === "Namespace" && member.name === step.owner.namespace) ||
+    isProtected(step, member, live)
+  );
+}
+
+export function isProtected(
+  { deletionPolicy }: Step,
+  { origin }: Pick<Member, "origin">,
+  { metadata: { annotations } }: Live,
+): boolean {
+  return (
+    (origin === "Adopted" && deletionPolicy !== "Delete") ||
     annotations[KEEP] === "true" ||
     annotations["helm.sh/resource-policy"] === "keep"
   );
+}
+
+/** Whether deleting a Namespace or a CRD would take with it something that a channel still holds. */
+function isInUse(step: Step, member: Member, { json }: Live): boolean {
+  const { holders } = step.holdings.around(step.channel);
+  const ids = [...holders.keys(), ...(step.status.inventory ?? []).map(idOf)];
+  if (groupKindOf(member) === "Namespace") {
+    return (
+      member.name === step.owner.namespace || ids.some((id) => id.includes(` ${member.name}/`))
+    );
+  }
+  const defined = `${textAt(json, "spec", "names", "kind")}.${textAt(json, "spec", "group")} `;
+  return ids.some((id) => id.startsWith(defined));
 }
 
 export function retainsAll({

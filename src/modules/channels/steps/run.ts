@@ -14,6 +14,7 @@ export const UNINSTALLED: Explanation = { reason: "Uninstalled", message: "Nothi
 /** Returns how the channel stands: a NotReady, or the words for why it is ready. */
 export async function runStep(step: Step): Promise<Explanation> {
   step.status.missingRights = undefined;
+  step.status.prune = step.prune;
   try {
     await step.library.tidy(step.status);
     if (step.entry) return await follow(step, step.entry);
@@ -26,7 +27,6 @@ export async function runStep(step: Step): Promise<Explanation> {
 
 async function follow(step: Step, entry: Entry): Promise<Explanation> {
   const { status, account } = step;
-  status.prune = entry.prune;
   if (step.heldBack?.state !== "stalled") status.dependsOn = entry.dependsOn;
   if (!(await account.exists())) {
     step.lookout.watch([]);

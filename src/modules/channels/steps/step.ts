@@ -10,7 +10,8 @@ import type { ChannelIdentity } from "../identity.ts";
 import type { Lookout } from "../objects/lookout.ts";
 import type { Finder } from "../release/finder.ts";
 import type { Library } from "../release/library.ts";
-import type { Entry, NopSpec } from "../specs.ts";
+import type { Hold } from "../siblings.ts";
+import type { Entry, NopSpec, Prune } from "../specs.ts";
 import type { ChannelStatus } from "../statuses.ts";
 import type { Repairs } from "./repairs.ts";
 
@@ -26,8 +27,9 @@ export interface Orders {
   readonly secrets: readonly Secret[];
   /** Why `dependsOn` lets nothing be installed, or removed, just now. */
   readonly heldBack: NotReady | undefined;
-  /** Another entry has yet to read its release, to which an object of this one may have moved. */
-  readonly isSiblingPending: boolean;
+  readonly hold: Hold | undefined;
+  /** The entry's, also when it is being uninstalled. */
+  readonly prune: Prune | undefined;
   readonly deletionPolicy: NopSpec["deletionPolicy"];
   readonly retainsByDefault: boolean;
 }
