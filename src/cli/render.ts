@@ -52,7 +52,9 @@ async function render(paths: string[], flags: Flags): Promise<void> {
 
   for (const line of rendered.flatMap(diagnostics)) process.stderr.write(`${line}\n`);
   if (rendered.length === 0) {
-    process.stderr.write("No Secret has a fancycrets.secretFormat.KEY annotation.\n");
+    process.stderr.write(
+      "No Secret asks for a key, as with a fancycrets.secretFormat.KEY annotation.\n",
+    );
   }
   if (composed.length < rendered.length) process.exitCode = 1;
 }

@@ -52,6 +52,8 @@ function metadataOnly(group: string, kind: string): Kind<KubeObject> {
 
 export const ServiceAccount: Kind<KubeObject> = metadataOnly("", "ServiceAccount");
 export const Deployment: Kind<KubeObject> = metadataOnly("apps", "Deployment");
+export const StatefulSet: Kind<KubeObject> = metadataOnly("apps", "StatefulSet");
+export const DaemonSet: Kind<KubeObject> = metadataOnly("apps", "DaemonSet");
 export const Role: Kind<KubeObject> = metadataOnly("rbac.authorization.k8s.io", "Role");
 export const RoleBinding: Kind<KubeObject> = metadataOnly(
   "rbac.authorization.k8s.io",

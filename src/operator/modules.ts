@@ -1,12 +1,20 @@
 import { channels } from "../modules/channels/module.ts";
 import { cleverCloud } from "../modules/clevercloud/module.ts";
 import { influxdb } from "../modules/influxdb/module.ts";
+import { rollout } from "../modules/rollout/module.ts";
 import { secrets } from "../modules/secrets/module.ts";
 import { terraform } from "../modules/terraform/module.ts";
 import type { CustomKind } from "../runtime/custom-kind.ts";
 import type { Module } from "../runtime/module.ts";
 
-export const MODULES: readonly Module[] = [secrets, cleverCloud, influxdb, terraform, channels];
+export const MODULES: readonly Module[] = [
+  secrets,
+  rollout,
+  cleverCloud,
+  influxdb,
+  terraform,
+  channels,
+];
 
 export async function kindsOf(modules: readonly Module[]): Promise<CustomKind[]> {
   return (await Promise.all(modules.map((module) => module.kinds?.() ?? []))).flat();

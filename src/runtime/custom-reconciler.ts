@@ -1,5 +1,6 @@
 import { messageOf } from "../formats/messages.ts";
 import { jittered } from "../net/backoff.ts";
+import { describeSlips, slipsIn, UNKNOWN_ANNOTATION } from "./annotations.ts";
 import { type Explanation, failing, NotReady, waiting } from "./conditions.ts";
 import { isOvertaken } from "./controller.ts";
 import type { CommonSpec, CommonStatus, CustomKind, CustomObject } from "./custom-kind.ts";
@@ -54,6 +55,11 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
     if (deletionTimestamp && !finalizers.includes(this.behaviour.finalizer)) return {};
 
     const draft = new Draft(this.kind, object, context);
+    const slips = describeSlips(slipsIn(object.metadata.annotations, "custom object"));
+    draft.flag(
+      UNKNOWN_ANNOTATION,
+      slips ? { reason: UNKNOWN_ANNOTATION, message: slips } : undefined,
+    );
     try {
       if (draft.spec.suspend) return await this.suspend(draft, context);
       draft.flag("Suspended", undefined);

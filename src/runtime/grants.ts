@@ -15,6 +15,13 @@ export function isGranted(annotations: StringMap, from: string, to: string): boo
   return from === to || listed.includes(to) || listed.includes("*");
 }
 
+/** The same words whether or not the object exists, which is not the reader's to know. */
+export function describeRefusal(kind: string, source: ObjectName, reader: string): string {
+  const command = `kubectl -n ${source.namespace} annotate ${kind.toLowerCase()} ${source.name} ${SHARE_WITH}=${reader}`;
+  const cause = `No ${kind} ${keyOf(source)} is shared with namespace ${reader}.`;
+  return `${cause} Its owner can add ${reader} to the list in ${SHARE_WITH}, or if there is none yet, run: ${command}`;
+}
+
 export function isSendableTo({ metadata }: Secret, origin: string): boolean {
   const pinned = metadata.annotations[SEND_ONLY_TO]?.trim();
   return pinned === undefined || (URL.canParse(pinned) && new URL(pinned).origin === origin);
@@ -52,12 +59,8 @@ export async function readGrantedSecret(
   }
 
   const secret = await context.get(Secret, source);
-  // The same words whether or not it exists, which is not the reader's to know.
   if (!isGranted(secret?.metadata.annotations ?? {}, namespace, reader)) {
-    const command = `kubectl -n ${namespace} annotate secret ${name} ${SHARE_WITH}=${reader}`;
-    const cause = `No Secret ${keyOf(source)} is shared with namespace ${reader}.`;
-    const cure = `Its owner can add ${reader} to the list in ${SHARE_WITH}, or if there is none yet, run: ${command}`;
-    throw stalled("NotGranted", `${cause} ${cure}`);
+    throw stalled("NotGranted", describeRefusal("Secret", source, reader));
   }
   if (!secret)
     throw waiting("MissingSource", `Waiting for the Secret ${quote(name)} to be created.`);

@@ -1,4 +1,4 @@
-import { isNewer, type KubeObject, keyOf } from "../kube/object.ts";
+import { isNewer, type KubeObject, keyOf, type ObjectName } from "../kube/object.ts";
 import type { Listing } from "../kube/reflector.ts";
 import { type Follower, Signals } from "./signals.ts";
 
@@ -17,6 +17,9 @@ export interface Subscriber<T> {
   notify(change: Change<T>): void;
 }
 
+/** Hears of every object that passes, whether or not it is kept. */
+export type Observer = (name: ObjectName, exists: boolean) => void;
+
 /** What is known of a key. An absent object is remembered only while it is followed. */
 export interface Entry<T> {
   readonly object: T | undefined;
@@ -32,6 +35,7 @@ export interface Entry<T> {
 export class Store<T extends KubeObject> {
   private readonly entries = new Map<string, Entry<T>>();
   private readonly subscribers: Subscriber<T>[] = [];
+  private readonly observers: Observer[] = [];
   private readonly followers = new Signals();
   /** How far the watch has come. Undefined until the first list. */
   private position: string | undefined;
@@ -61,6 +65,11 @@ export class Store<T extends KubeObject> {
     this.subscribers.push(subscriber);
   }
 
+  /** Must come before the first list. A deletion that falls between two watches is not heard of. */
+  observe(observer: Observer): void {
+    this.observers.push(observer);
+  }
+
   follow(key: string, follower: Follower): void {
     this.followers.follow(key, follower);
   }
@@ -73,12 +82,14 @@ export class Store<T extends KubeObject> {
   /** From the watch. */
   put(object: T): void {
     this.position = object.metadata.resourceVersion;
+    for (const observer of this.observers) observer(object.metadata, true);
     this.advance(keyOf(object.metadata), entryOf(object));
   }
 
   /** From the watch. */
   remove({ metadata }: T): void {
     this.position = metadata.resourceVersion;
+    for (const observer of this.observers) observer(metadata, false);
     this.advance(keyOf(metadata), { object: undefined, version: metadata.resourceVersion });
   }
 
@@ -107,6 +118,7 @@ export class Store<T extends KubeObject> {
     this.setDuringList = new Set();
     return {
       add: (object) => {
+        for (const observer of this.observers) observer(object.metadata, true);
         const key = keyOf(object.metadata);
         // One that is held may come to be followed before the list ends, and must not look absent.
         if (this.entries.has(key) || this.wants(key, object)) listed.set(key, entryOf(object));

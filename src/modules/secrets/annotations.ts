@@ -1,26 +1,24 @@
 import type { StringMap } from "../../formats/json.ts";
+import { asksForKeys, COMPOSED_KEYS, slipsIn, WARNING } from "../../runtime/annotations.ts";
 
-// Written by users. The prefixes are followed by a name.
+// Written by users. Those that end in a dot are followed by a name.
 export const SOURCE = "fancycrets.secretSource.";
 export const FORMAT = "fancycrets.secretFormat.";
 export const VARIABLE = "chandler.dev/var.";
+export const TEMPLATE_FROM = "chandler.dev/template-from";
+export const COPY_FROM = "chandler.dev/copy-from";
+export const GENERATE = "chandler.dev/generate.";
+export const ROTATE = "chandler.dev/rotate.";
+export const ROTATE_ALL = "chandler.dev/rotate-at";
 
-// Written by Chandler.
-/** The keys that Chandler composed, and so will remove when their templates go. */
-export const COMPOSED_KEYS = "chandler.dev/composed-keys";
+/** Written by Chandler: why the data was left as it was. */
 export const ERROR = "chandler.dev/error";
-export const WARNING = "chandler.dev/warning";
 
-export function hasTemplates(annotations: StringMap): boolean {
-  return Object.keys(annotations).some((name) => name.startsWith(FORMAT));
-}
-
-/** A Secret with keys to compose, or with traces of Chandler to clear away. */
+/** A Secret with keys to compose, with traces of Chandler to clear away, or with a slip to point out. */
 export function isTarget(annotations: StringMap): boolean {
-  const traces = [COMPOSED_KEYS, ERROR, WARNING];
-  return traces.some((name) => name in annotations) || hasTemplates(annotations);
-}
-
-export function composedKeys(annotations: StringMap): string[] {
-  return annotations[COMPOSED_KEYS]?.split(",").filter(Boolean) ?? [];
+  return (
+    [COMPOSED_KEYS, ERROR, WARNING].some((name) => name in annotations) ||
+    asksForKeys(annotations) ||
+    slipsIn(annotations, "Secret").length > 0
+  );
 }

@@ -111,7 +111,11 @@ test("names are suggested only for the few problems that are shown", async () =>
 });
 
 test.each([
-  ["a source in another namespace", recipe(["other/s"], { A: "{a}" }), "another namespace"],
+  [
+    "a source in another namespace",
+    recipe(["other/s"], { A: "{a}" }),
+    "No Secret other/s is shared with namespace ns",
+  ],
   ["a source that is no name", recipe(["../x y"], { A: "{a}" }), "not the name of a source"],
   ["a pinned credential", recipe(["pinned"], { A: "{a}" }), "send-only-to"],
   ["a qualifier that is no source", recipe(["s"], { A: "{z/a|default=1}" }), "not one of"],

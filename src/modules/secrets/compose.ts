@@ -1,7 +1,8 @@
 import { own } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
-import { composedKeys, FORMAT } from "./annotations.ts";
+import { asksForKeys, composedKeys, slipsIn } from "../../runtime/annotations.ts";
 import type { Node } from "./gather.ts";
+import { generatorWarnings } from "./generated/keeper.ts";
 import { externalSecretOf, type Material } from "./material.ts";
 import type { Problem } from "./problem.ts";
 import { Resolver } from "./resolver.ts";
@@ -24,9 +25,8 @@ export interface Composition {
 
 export function compose(node: Node): Composition {
   const target = node.material;
-  const owner = externalSecretOf(target);
-  if (owner) return refused(target, [ownedByAnother(owner)]);
-  if (node.problems.length > 0) return refused(target, node.problems);
+  const obstacles = obstaclesTo(node);
+  if (obstacles.length > 0) return refused(target, obstacles);
 
   const resolver = new Resolver(node);
   const { values, problems } = composeKeys(node, resolver);
@@ -35,7 +35,10 @@ export function compose(node: Node): Composition {
   if (broken)
     return refused(target, [{ reason: broken.reason, message: `Waiting: ${broken.message}` }]);
 
+  // A slip in a template's name must not cost its key.
+  const slips = slipsOn(target);
   const { removed, released } = retireKeys(target, values);
+  if (removed.size > 0 && slips.length > 0) return refused(target, [heldBack(removed)]);
   const edits = new Map<string, string | null>();
   for (const key of removed) edits.set(key, null);
   for (const [key, value] of values) {
@@ -44,14 +47,31 @@ export function compose(node: Node): Composition {
   const problem = writeProblem(target, edits);
   if (problem) return refused(target, [problem]);
 
-  const warnings = [...resolver.warnings.values()];
-  return { edits, composed: [...values.keys()], released, problems: [], warnings };
+  const warnings = [
+    ...slips,
+    ...node.warnings,
+    ...generatorWarnings(node),
+    ...resolver.warnings.values(),
+  ];
+  return { edits, composed: [...values.keys()].sort(), released, problems: [], warnings };
+}
+
+function obstaclesTo({ material, recipe, problems }: Node): readonly Problem[] {
+  const owner = externalSecretOf(material);
+  if (owner) return asksForKeys(material.annotations) ? [ownedByAnother(owner)] : slipsOn(material);
+  const generated = [...(recipe?.generators.keys() ?? [])];
+  const lacking = generated.filter((key) => !own(material.encoded, key));
+  return material.immutable && lacking.length > 0 ? [immutable(lacking)] : problems;
 }
 
 /** Leaves the target as it is, and says why. */
 export function refused(target: Material, problems: readonly Problem[]): Composition {
   const composed = composedKeys(target.annotations);
-  return { edits: new Map(), composed, released: [], problems, warnings: [] };
+  return { edits: new Map(), composed, released: [], problems, warnings: slipsOn(target) };
+}
+
+function slipsOn({ annotations }: Material): Problem[] {
+  return slipsIn(annotations, "Secret").map((slip) => ({ ...slip, reason: "UnknownAnnotation" }));
 }
 
 function composeKeys(
@@ -62,8 +82,7 @@ function composeKeys(
   const problems: Problem[] = [];
   let bytes = 0;
 
-  for (const key of node.recipe?.templates.keys() ?? []) {
-    const annotation = FORMAT + key;
+  for (const [key, { origin: annotation }] of node.rules) {
     let result: Value | TemplateError = resolver.composed(node, key);
     if (!(result instanceof TemplateError)) bytes += Buffer.byteLength(result);
     if (bytes > MAX_SECRET_BYTES) result = tooLarge();
@@ -112,12 +131,18 @@ function writeProblem(target: Material, edits: Composition["edits"]): Problem | 
     const message = "With its other keys, the Secret would be over the 1 MiB that it can hold.";
     return { reason: "TooLarge", message };
   }
-  if (!target.immutable) return undefined;
+  return target.immutable ? immutable([...edits.keys()]) : undefined;
+}
 
-  const stale = [...edits.keys()];
+function immutable(stale: readonly string[]): Problem {
   const cure = 'Delete it, and create it again without "immutable: true".';
   const message = `The Secret is immutable, so ${listSome(stale)} cannot be written. ${cure}`;
   return { reason: "Immutable", message };
+}
+
+function heldBack(keys: ReadonlySet<string>): Problem {
+  const message = `Nothing asks for ${listSome([...keys])} any more, but an annotation is mistyped. Mend or remove that first.`;
+  return { reason: "UnknownAnnotation", message };
 }
 
 function ownedByAnother(owner: string): Problem {

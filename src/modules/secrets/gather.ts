@@ -1,59 +1,80 @@
 import { quote } from "../../formats/messages.ts";
-import { SEND_ONLY_TO } from "../../runtime/grants.ts";
-import { hasTemplates, SOURCE } from "./annotations.ts";
+import { asksForKeys } from "../../runtime/annotations.ts";
+import { describeRefusal, isGranted, SEND_ONLY_TO } from "../../runtime/grants.ts";
+import { GENERATED_FOR, isAnothers, keeperOf } from "./generated/keeper.ts";
 import { externalSecretOf, idOf, type Material, type MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
-import { type Recipe, readRecipe, type SourceReference } from "./recipe.ts";
+import { type Recipe, type Reference, readRecipe } from "./recipe.ts";
+import { type Rule, RuleBook } from "./rules.ts";
 
 const MAX_REFERENCES = 500;
 const MAX_ANNOTATIONS = 20_000;
 
 export type ReadMaterial = (name: MaterialName) => Promise<Material | undefined>;
 
-/** An object, linked to the sources that it is composed from. The links may form cycles. */
+/** An object, linked to those that it is composed from. The links may form cycles. */
 export interface Node {
   readonly material: Material;
   /** Undefined for an object that Chandler does not compose. */
   readonly recipe: Recipe | undefined;
-  readonly sources: Source[];
-  /** Why none of its templates can be tried. */
+  /** The references that lead to something that may be read. */
+  readonly links: Link[];
+  /** Those of them in which templates look for names. */
+  readonly sources: Link[];
+  /** How each composed key is made. */
+  readonly rules: Map<string, Rule>;
+  /** The Secret that has its generated values. */
+  keeper?: Material;
+  /** Why none of its keys can be tried. */
   readonly problems: Problem[];
+  readonly warnings: Problem[];
 }
 
-export interface Source {
-  readonly annotation: string;
-  /** The N of its annotation, or NaN. */
-  readonly number: number;
+export interface Link {
+  readonly reference: Reference;
   readonly node: Node;
 }
 
-/** Reads all that a target's templates can reach. This is the only I/O that composition needs. */
-export async function gather(target: Material, read: ReadMaterial): Promise<Node> {
+/** Reads all that a target's keys can depend on. This is the only I/O that composition needs. */
+export async function gather(
+  target: Material,
+  read: ReadMaterial,
+  serves: (namespace: string) => boolean = () => true,
+): Promise<Node> {
   const root = nodeOf(target, true);
   const nodes = new Map([[idOf(target), root]]);
   let annotations = 0;
-  const find = async (name: MaterialName): Promise<Node | undefined> => {
-    const material = await read(name);
-    if (!material) return undefined;
-    annotations += Object.keys(material.annotations).length;
-    const node = nodeOf(material, !material.immutable);
-    nodes.set(idOf(name), node);
-    return node;
+  const follow = async (node: Node, reference: Reference): Promise<void> => {
+    if (!serves(reference.namespace)) return void node.problems.push(unserved(reference));
+    const known = nodes.get(idOf(reference));
+    const material = known?.material ?? (await read(reference));
+    const problem = obstacle(reference, material, node.material.namespace);
+    if (problem) node.problems.push(problem);
+    if (problem || !material) return;
+
+    if (!known) annotations += Object.keys(material.annotations).length;
+    const link = { reference, node: known ?? nodeOf(material, !material.immutable) };
+    nodes.set(idOf(reference), link.node);
+    node.links.push(link);
+    if (reference.role === "source") node.sources.push(link);
   };
 
   // The loop also visits the nodes that it adds.
   let references = 0;
   for (const node of nodes.values()) {
-    for (const reference of node.recipe?.sources ?? []) {
+    for (const reference of node.recipe?.references ?? []) {
       if (++references > MAX_REFERENCES || annotations > MAX_ANNOTATIONS) return tooWide(root);
-      link(node, reference, nodes.get(idOf(reference)) ?? (await find(reference)));
+      await follow(node, reference);
     }
+    if (node.recipe?.generators.size) keep(node, await read(keeperOf(node.material)));
   }
-  return root;
+  const book = new RuleBook();
+  for (const node of nodes.values()) book.write(node);
+  return book.isFull ? tooWide(root) : root;
 }
 
 function tooWide(root: Node): Node {
-  const limits = `${MAX_REFERENCES} sources or ${MAX_ANNOTATIONS} annotations`;
+  const limits = `${MAX_REFERENCES} sources, or ${MAX_ANNOTATIONS} annotations or keys`;
   const message = `This Secret and those that it is composed from have over ${limits}. Use fewer.`;
   return { ...root, problems: [{ reason: "TooLarge", message }] };
 }
@@ -62,25 +83,41 @@ function nodeOf(material: Material, canChange: boolean): Node {
   const isComposed =
     canChange &&
     material.kind === "Secret" &&
-    hasTemplates(material.annotations) &&
+    asksForKeys(material.annotations) &&
     !externalSecretOf(material);
   const recipe = isComposed ? readRecipe(material) : undefined;
-  return { material, recipe, sources: [], problems: [...(recipe?.problems ?? [])] };
+  const problems = [...(recipe?.problems ?? [])];
+  return { material, recipe, links: [], sources: [], rules: new Map(), problems, warnings: [] };
 }
 
-function link(node: Node, reference: SourceReference, source: Node | undefined): void {
+function obstacle(
+  reference: Reference,
+  found: Material | undefined,
+  reader: string,
+): Problem | undefined {
   const { annotation, kind, name, namespace } = reference;
-  if (!source) {
-    const message = `there is no ${kind} ${quote(name)} in namespace ${namespace}. Create it, or mend the name.`;
-    node.problems.push({ reason: "MissingSource", annotation, message });
-  } else if (SEND_ONLY_TO in source.material.annotations) {
-    const message = `${kind} ${quote(name)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
-    node.problems.push({ reason: "RestrictedSource", annotation, message });
-  } else {
-    node.sources.push({
-      annotation,
-      number: Number(annotation.slice(SOURCE.length)),
-      node: source,
-    });
+  if (!isGranted(found?.annotations ?? {}, namespace, reader)) {
+    return { reason: "NotGranted", annotation, message: describeRefusal(kind, reference, reader) };
   }
+  if (!found) {
+    const message = `there is no ${kind} ${quote(name)} in namespace ${namespace}. Create it, or mend the name.`;
+    return { reason: "MissingSource", annotation, message };
+  }
+  if (!(SEND_ONLY_TO in found.annotations)) return undefined;
+  const message = `${kind} ${quote(name)} is marked ${SEND_ONLY_TO}, so it cannot be a source.`;
+  return { reason: "RestrictedSource", annotation, message };
+}
+
+function unserved({ annotation, namespace }: Reference): Problem {
+  const message = `the operator does not serve namespace ${namespace}. Add it to --namespace.`;
+  return { reason: "NotGranted", annotation, message };
+}
+
+function keep(node: Node, keeper: Material | undefined): void {
+  node.keeper = keeper;
+  const { name } = node.material;
+  if (!keeper || !isAnothers(keeper, node.material)) return;
+  const cause = `Generated values are kept in the Secret ${quote(keeper.name)}, but that is another's.`;
+  const cure = `Rename one of the two, or annotate it with ${GENERATED_FOR}=${name}.`;
+  node.problems.push({ reason: "SecretConflict", message: `${cause} ${cure}` });
 }

@@ -27,6 +27,14 @@ export function idOf({ kind, namespace, name }: MaterialName): string {
   return `${kind}/${namespace}/${name}`;
 }
 
+export function keysOf({ encoded, plain }: Material): string[] {
+  return [...Object.keys(encoded), ...Object.keys(plain)];
+}
+
+export function materialOf(object: Secret | ConfigMap): Material {
+  return "type" in object ? secretMaterial(object) : configMapMaterial(object);
+}
+
 export function storedValue({ encoded, plain, decoded }: Material, key: string): Value | undefined {
   const known = decoded.get(key);
   if (known !== undefined) return known;
@@ -43,7 +51,7 @@ export function secretMaterial({ metadata, data, type, immutable }: Secret): Mat
   return { kind: "Secret", namespace, name, annotations, owners, ...content };
 }
 
-export function configMapMaterial({ metadata, data, binaryData }: ConfigMap): Material {
+function configMapMaterial({ metadata, data, binaryData }: ConfigMap): Material {
   const { namespace, name, annotations } = metadata;
   return {
     kind: "ConfigMap",

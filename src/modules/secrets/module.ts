@@ -6,11 +6,13 @@ import type { Module } from "../../runtime/module.ts";
 export const secrets: Module = {
   name: "secrets",
   permissions: [
-    { resource: Secret, verbs: ["get", "list", "watch", "patch"] },
+    // Only to keep generated values does it create one.
+    { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
     { resource: ConfigMap, verbs: ["get", "list", "watch"] },
   ],
   async controllers() {
     const { Composer } = await import("./reconcile.ts");
-    return [controllerFor(() => new Composer())];
+    const { ConfigMapSlips } = await import("./slips.ts");
+    return [controllerFor(() => new Composer()), controllerFor(() => new ConfigMapSlips())];
   },
 };

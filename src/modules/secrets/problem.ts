@@ -7,16 +7,21 @@ export type Reason =
   | "InvalidAnnotation"
   | "MissingSource"
   | "RestrictedSource"
+  | "NotGranted"
+  | "SecretConflict"
   | "InvalidForType"
   | "Immutable"
   | "OwnedByAnother"
   | "RequestRefused"
   | "SourceOrder"
+  | "KeyNotCopied"
+  | "GeneratorChanged"
+  | "UnknownAnnotation"
   | "Contested";
 
 export interface Problem {
   readonly reason: Reason;
-  /** The annotation that is at fault, if one is. */
+  /** The annotation or the shared template that is at fault, if one is. */
   readonly annotation?: string;
   readonly message: string;
 }

@@ -1,51 +1,67 @@
 import type { StringMap } from "../../formats/json.ts";
 import { quote } from "../../formats/messages.ts";
-import { isDataKey, isObjectName } from "../../kube/object.ts";
-import { composedKeys, FORMAT, SOURCE, VARIABLE } from "./annotations.ts";
+import { UserError } from "../../formats/user-error.ts";
+import { isDataKey, isNamespaceName, isObjectName } from "../../kube/object.ts";
+import { composedKeys } from "../../runtime/annotations.ts";
+import { COPY_FROM, FORMAT, GENERATE, SOURCE, TEMPLATE_FROM, VARIABLE } from "./annotations.ts";
+import { type Generator, parseGenerator } from "./generated/generators.ts";
 import type { Material, MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
 
-const MAX_SOURCES = 100;
+const MAX_REFERENCES = 100;
 
-export interface SourceReference extends MaterialName {
+export interface Reference extends MaterialName {
   readonly annotation: string;
+  /** Templates look in a source, a library has templates, and an original's keys are all copied. */
+  readonly role: "source" | "library" | "original";
+  /** Put before the name of each key that is copied. */
+  readonly prefix: string;
 }
 
 /** What a Secret's annotations ask for. */
 export interface Recipe {
-  /** In byte order of their annotations, as fancycrets has them. The last to hold a key wins. */
-  readonly sources: readonly SourceReference[];
+  /** Sources are in byte order of their annotations, as fancycrets has them. In each role the last wins. */
+  readonly references: readonly Reference[];
   readonly templates: ReadonlyMap<string, string>;
+  readonly generators: ReadonlyMap<string, Generator>;
   readonly variables: ReadonlyMap<string, string>;
-  /** The keys that Chandler has composed so far, whether or not they still have templates. */
+  /** The keys that Chandler has composed so far, whether or not anything still asks for them. */
   readonly composedBefore: ReadonlySet<string>;
   readonly problems: readonly Problem[];
 }
 
 export function readRecipe({ namespace, annotations }: Material): Recipe {
-  const templates = named(FORMAT, annotations);
-  const variables = named(VARIABLE, annotations);
-  const sources: SourceReference[] = [];
   const problems: Problem[] = [];
+  const parse = <T>(annotation: string, read: () => T): T[] => {
+    try {
+      return [read()];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      problems.push({ reason: "InvalidAnnotation", annotation, message: error.message });
+      return [];
+    }
+  };
 
-  for (const [suffix, text] of named(SOURCE, annotations)) {
-    const source = parseSource(SOURCE + suffix, text.trim(), namespace);
-    if ("reason" in source) problems.push(source);
-    else sources.push(source);
-  }
-  for (const key of templates.keys()) {
-    if (isDataKey(key)) continue;
-    const rule = 'Use letters, digits, "-", "_" and ".", and do not start with "..".';
-    problems.push(invalid(FORMAT + key, `${quote(key)} cannot be a Secret's key. ${rule}`));
-  }
-  const [surplus] = sources.splice(MAX_SOURCES);
-  if (surplus) {
-    problems.push(invalid(surplus.annotation, `a Secret can have ${MAX_SOURCES} sources at most.`));
-  }
+  const references = referenceTexts(annotations).flatMap(([annotation, text], index) =>
+    parse(annotation, () => {
+      if (index < MAX_REFERENCES) return parseReference(annotation, text.trim(), namespace);
+      throw new UserError(`a Secret can have ${MAX_REFERENCES} sources at most.`);
+    }),
+  );
+  const templates = named(FORMAT, annotations);
+  for (const key of templates.keys()) parse(FORMAT + key, () => checkKey(key));
+  const generators = [...named(GENERATE, annotations)].flatMap(([key, text]) =>
+    parse(GENERATE + key, (): [string, Generator] => {
+      if (templates.has(key))
+        throw new UserError(`${FORMAT}${key} makes this key too. Remove one.`);
+      return [checkKey(key), parseGenerator(text)];
+    }),
+  );
   return {
-    sources,
+    references,
     templates,
-    variables,
+    generators: new Map(generators),
+    variables: named(VARIABLE, annotations),
     composedBefore: new Set(composedKeys(annotations)),
     problems,
   };
@@ -57,22 +73,43 @@ function named(prefix: string, annotations: StringMap): Map<string, string> {
   return new Map(names.sort().map((name) => [name.slice(prefix.length), annotations[name] ?? ""]));
 }
 
-function parseSource(annotation: string, text: string, home: string): SourceReference | Problem {
-  const [, prefix = "", namespace = home, name = ""] =
-    /^(configmap:|secret:)?\s*(?:([^/]+)\/)?(.*)$/is.exec(text) ?? [];
-  if (!isObjectName(name)) {
-    const rule = "Write one Secret's name, or configmap:NAME, in lower case.";
-    return invalid(annotation, `${quote(text)} is not the name of a source. ${rule}`);
-  }
-  if (namespace !== home) {
-    const rule =
-      "A source must be in the Secret's own namespace; for a ConfigMap, write configmap:NAME.";
-    return invalid(annotation, `${quote(text)} names another namespace. ${rule}`);
-  }
-  const kind = prefix.toLowerCase() === "configmap:" ? "ConfigMap" : "Secret";
-  return { annotation, kind, namespace, name };
+function referenceTexts(annotations: StringMap): (readonly [annotation: string, text: string])[] {
+  const sources = [...named(SOURCE, annotations)].map(([n, text]) => [SOURCE + n, text] as const);
+  const listed = [TEMPLATE_FROM, COPY_FROM].flatMap((annotation) => {
+    const texts = annotations[annotation]?.split(/[,\n]/) ?? [];
+    const given = texts.filter((text) => text.trim() !== "");
+    // An empty list is more likely a variable that was not set than a wish to lose every key.
+    const kept = given.length > 0 ? given : texts.slice(0, 1);
+    return kept.map((text) => [annotation, text] as const);
+  });
+  return [...sources, ...listed];
 }
 
-function invalid(annotation: string, message: string): Problem {
-  return { reason: "InvalidAnnotation", annotation, message };
+const SYNTAX: Readonly<Record<Reference["role"], string>> = {
+  source: "Write one Secret's name, NAMESPACE/NAME or configmap:NAME, in lower case.",
+  library: "Write the names of ConfigMaps, with commas between them.",
+  original: 'Write [configmap:][NAMESPACE/]NAME, and any prefix as in "db prefix=DB_".',
+};
+
+function parseReference(annotation: string, text: string, home: string): Reference {
+  const [, given = "", namespace = home, name = "", prefix = ""] =
+    /^(?:(configmap|secret):)?\s*(?:([^/\s]+)\/)?(\S*)(?:\s+prefix=([-.\w]+))?$/i.exec(text) ?? [];
+  const role = roleOf(annotation);
+  const isConfigMap = given ? given.toLowerCase() === "configmap" : role === "library";
+  const fitsRole = (role === "original" || !prefix) && (role !== "library" || isConfigMap);
+  if (!fitsRole || !isNamespaceName(namespace) || !isObjectName(name)) {
+    throw new UserError(`${quote(text)} is not the name of a source. ${SYNTAX[role]}`);
+  }
+  return { annotation, role, kind: isConfigMap ? "ConfigMap" : "Secret", namespace, name, prefix };
+}
+
+function roleOf(annotation: string): Reference["role"] {
+  if (annotation === TEMPLATE_FROM) return "library";
+  return annotation === COPY_FROM ? "original" : "source";
+}
+
+function checkKey(key: string): string {
+  if (isDataKey(key)) return key;
+  const rule = 'Use letters, digits, "-", "_" and ".", and do not start with "..".';
+  throw new UserError(`${quote(key)} cannot be a Secret's key. ${rule}`);
 }

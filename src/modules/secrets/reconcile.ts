@@ -1,13 +1,21 @@
 import { listSome } from "../../formats/messages.ts";
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import { ApiError, hasStatus } from "../../kube/errors.ts";
+import { WARNING } from "../../runtime/annotations.ts";
 import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
-import { ERROR, isTarget, WARNING } from "./annotations.ts";
+import { ERROR, isTarget } from "./annotations.ts";
 import { type Changes, changesFor, isEmpty } from "./changes.ts";
 import { type Composition, compose, refused } from "./compose.ts";
 import { Contest } from "./contest.ts";
-import { gather } from "./gather.ts";
-import { configMapMaterial, type Material, type MaterialName, secretMaterial } from "./material.ts";
+import { gather, type Node } from "./gather.ts";
+import { type Deposit, depositFor, keeperOf } from "./generated/keeper.ts";
+import {
+  externalSecretOf,
+  type Material,
+  type MaterialName,
+  materialOf,
+  secretMaterial,
+} from "./material.ts";
 import { type Problem, summarize } from "./problem.ts";
 import { describeRival, SecretManagers } from "./rival.ts";
 
@@ -31,8 +39,14 @@ export class Composer implements Reconciler<Secret, Contest> {
   async reconcile(secret: Secret, context: SecretContext): Promise<Outcome> {
     const target = secretMaterial(secret);
     try {
-      const composition = compose(await gather(target, (name) => this.readSource(name, context)));
-      return await store(secret, composition, context);
+      const node = await gather(
+        target,
+        (name) => this.readSource(name, context),
+        (namespace) => context.serves(namespace),
+      );
+      const deposit = depositFor(node);
+      if (deposit) node.keeper = await putAway(deposit, node, context);
+      return await store(secret, compose(node), context);
     } catch (error) {
       // The data stays as it is, but a note on why may still be let through.
       if (isLastingRefusal(error)) {
@@ -52,12 +66,36 @@ export class Composer implements Reconciler<Secret, Contest> {
       name,
     );
     if (!object) return undefined;
-    const material =
-      this.sources.get(object) ??
-      ("type" in object ? secretMaterial(object) : configMapMaterial(object));
+    const material = this.sources.get(object) ?? materialOf(object);
     this.sources.set(object, material);
     return material;
   }
+}
+
+/** A generated value is stored before anything uses it, so no crash can make a second. */
+async function putAway(
+  { data, annotations, fates }: Deposit,
+  node: Node,
+  context: SecretContext,
+): Promise<Material | undefined> {
+  const { namespace, name } = keeperOf(node.material);
+  const present = node.keeper && (await context.get(Secret, { namespace, name }));
+  // It has changed since it was gathered, which wakes the target again.
+  if (present && present.data !== node.keeper?.encoded) return node.keeper;
+  const written = present
+    ? await context.patch(Secret, present, { metadata: { annotations }, data })
+    : await context.create(Secret, namespace, { metadata: { name, annotations }, data });
+
+  for (const reason of new Set(fates.values())) {
+    const keys = listSome([...fates.keys()].filter((key) => fates.get(key) === reason));
+    const deed = reason === "Adopted" ? "Kept the present value of" : "Made a new value for";
+    context.event({
+      type: "Normal",
+      reason,
+      message: `${deed} ${keys}, and stored it in ${name}.`,
+    });
+  }
+  return secretMaterial(written);
 }
 
 /** Brings a Secret to its composition with at most one write. */
@@ -66,15 +104,15 @@ async function store(
   composition: Composition,
   context: SecretContext,
 ): Promise<Outcome> {
-  if (composition.problems[0]?.reason === "OwnedByAnother") {
-    warn(composition.problems, context);
+  const target = secretMaterial(secret);
+  if (externalSecretOf(target)) {
+    if (composition.problems.length > 0) warn(composition.problems, context, true);
     return {};
   }
 
   const contest = context.memory;
   const now = performance.now();
   contest.endIfCalm(now);
-  const target = secretMaterial(secret);
   const plan = (): Changes => changesFor(target, withWarning(composition, contest.warning));
 
   let changes = plan();
@@ -132,11 +170,11 @@ function announce(
   if (changes.annotations[WARNING]) warn(warnings, context);
 }
 
-function warn(problems: readonly Problem[], context: SecretContext): void {
+function warn(problems: readonly Problem[], context: SecretContext, once = false): void {
   const reason = problems[0]?.reason ?? "";
   const message = summarize(problems);
   context.log.warn({ reason, problem: message }, "Secret needs attention");
-  context.event({ type: "Warning", reason, message, once: reason === "OwnedByAnother" });
+  context.event({ type: "Warning", reason, message, once });
 }
 
 /** RBAC, admission or validation said no, and will say so again until somebody acts. */

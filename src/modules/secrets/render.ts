@@ -2,12 +2,13 @@ import { isJsonObject, type JsonObject, own, type StringMap } from "../../format
 import type { Manifest } from "../../formats/manifests.ts";
 import { printable } from "../../formats/messages.ts";
 import { describeLocation } from "../../formats/user-error.ts";
-import { isTarget } from "./annotations.ts";
+import { GENERATE, isTarget } from "./annotations.ts";
 import { applyEdits, changesFor } from "./changes.ts";
 import { type Composition, compose } from "./compose.ts";
 import { isMaterial, materialFrom } from "./from-manifest.ts";
 import { gather } from "./gather.ts";
-import { idOf, type Material } from "./material.ts";
+import { type Deposit, depositFor, keeperOf, withDeposit } from "./generated/keeper.ts";
+import { idOf, type Material, type MaterialName } from "./material.ts";
 import { describeProblem, type Problem } from "./problem.ts";
 import { fromBase64 } from "./template/value.ts";
 
@@ -18,6 +19,8 @@ export interface RenderedSecret {
   readonly manifest: Manifest;
   readonly target: Material;
   readonly composition: Composition;
+  /** Where the operator's result would differ. */
+  readonly notes: readonly Problem[];
 }
 
 /** Composes every target among the manifests, as the operator would once they were applied. */
@@ -32,17 +35,42 @@ export async function renderSecrets(
     objects.set(idOf(target), { manifest, target });
   }
 
+  const targets = [...objects.values()].filter(
+    ({ target }) => target.kind === "Secret" && isTarget(target.annotations),
+  );
+  const materials = new Map([...objects].map(([id, { target }]) => [id, target]));
+  const read = async (name: MaterialName): Promise<Material | undefined> =>
+    materials.get(idOf(name));
+
+  // First, since one Secret may use what another generates.
+  const samples = new Map<Material, Problem[]>();
+  for (const { target } of targets) {
+    const node = await gather(target, read);
+    const deposit = depositFor(node);
+    if (!deposit) continue;
+    materials.set(idOf(keeperOf(target)), withDeposit(node, deposit));
+    samples.set(target, sampleNotes(deposit));
+  }
+
   const rendered: RenderedSecret[] = [];
-  for (const { manifest, target } of objects.values()) {
-    if (target.kind !== "Secret" || !isTarget(target.annotations)) continue;
-    const node = await gather(target, async (name) => objects.get(idOf(name))?.target);
-    rendered.push({ manifest, target, composition: compose(node) });
+  for (const { manifest, target } of targets) {
+    const composition = compose(await gather(target, read));
+    rendered.push({ manifest, target, composition, notes: samples.get(target) ?? [] });
   }
   return rendered;
 }
 
+function sampleNotes({ fates }: Deposit): Problem[] {
+  const made = [...fates].filter(([, fate]) => fate !== "Adopted");
+  return made.map(([key]) => ({
+    reason: "MissingKey",
+    annotation: GENERATE + key,
+    message: "this value is a random sample. The operator makes its own.",
+  }));
+}
+
 /** Problems and warnings in the `file:line:` form that editors and CI systems link. */
-export function diagnostics({ manifest, target, composition }: RenderedSecret): string[] {
+export function diagnostics({ manifest, target, composition, notes }: RenderedSecret): string[] {
   const line = (severity: string, problem: Problem): string => {
     const path = problem.annotation ? ["annotations", problem.annotation] : ["name"];
     const location = describeLocation(manifest.locate("metadata", ...path));
@@ -52,6 +80,7 @@ export function diagnostics({ manifest, target, composition }: RenderedSecret): 
   return [
     ...composition.problems.map((problem) => line("error", problem)),
     ...composition.warnings.map((problem) => line("warning", problem)),
+    ...notes.map((problem) => line("note", problem)),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { quote } from "../../formats/messages.ts";
+import { keyOf, type ObjectName } from "../../kube/object.ts";
 import { SOURCE } from "./annotations.ts";
-import type { Node, Source } from "./gather.ts";
+import type { Link, Node } from "./gather.ts";
 import { storedValue } from "./material.ts";
 import { MissingKeys } from "./missing-key.ts";
 import type { Problem } from "./problem.ts";
@@ -27,9 +28,9 @@ export class Resolver {
 
   constructor(private readonly target: Node) {}
 
-  /** The value of a key that has a template. */
+  /** The value of a key that has a rule. */
   composed(node: Node, key: string): Value | TemplateError {
-    const id = node === this.target ? key : `${node.material.name}/${key}`;
+    const id = this.idOf(node, key);
     const known = this.results.get(id);
     if (known !== undefined) return known;
     if (this.trail.includes(id)) return cycle([...this.trail.slice(this.trail.indexOf(id)), id]);
@@ -50,16 +51,25 @@ export class Resolver {
    */
   checkSources(): TemplateError | undefined {
     for (const source of this.composedSources) {
-      const keys = source === this.target ? [] : [...(source.recipe?.templates.keys() ?? [])];
+      const keys = source === this.target ? [] : [...source.rules.keys()];
       if (keys.some((key) => this.composed(source, key) instanceof TemplateError))
         return stuck(source);
     }
     return undefined;
   }
 
+  private idOf({ material }: Node, key: string): string {
+    const { namespace, name } = this.target.material;
+    if (material.namespace !== namespace) return `${keyOf(material)}/${key}`;
+    return material.name === name ? key : `${material.name}/${key}`;
+  }
+
   private attempt(node: Node, key: string): Value | TemplateError {
     try {
-      const text = node.recipe?.templates.get(key) ?? "";
+      const rule = node.rules.get(key);
+      if (rule?.by === "copy") return this.valueIn(rule.from, rule.key);
+      if (rule?.by !== "template") return generatedValue(node, key);
+      const { text } = rule;
       this.budget.spend(TEMPLATE_COST + text.length);
       return evaluate(parseTemplate(text), {
         budget: this.budget,
@@ -101,7 +111,7 @@ export class Resolver {
   }
 
   private ownKey(node: Node, key: string): Value | undefined {
-    if (!node.recipe?.templates.has(key)) return undefined;
+    if (!node.rules.has(key)) return undefined;
     const result = this.composed(node, key);
     if (!(result instanceof TemplateError)) return result;
     if (isFatal(result)) throw result;
@@ -113,7 +123,7 @@ export class Resolver {
    * chain of Secrets changes in one step, never picks up a placeholder, and cannot feed on itself.
    */
   private valueIn(source: Node, key: string): Value {
-    if (!source.recipe?.templates.has(key)) return storedValue(source.material, key) ?? "";
+    if (!source.rules.has(key)) return storedValue(source.material, key) ?? "";
 
     this.composedSources.add(source);
     const result = source.problems.length === 0 ? this.composed(source, key) : undefined;
@@ -134,20 +144,32 @@ export class Resolver {
   }
 
   /** `.10` sorts before `.2`, which people do not expect. */
-  private checkOrder(key: string, winner: Source, value: Value): void {
+  private checkOrder(key: string, winner: Link, value: Value): void {
     const rival = this.target.sources.findLast(
-      (source) => source.number > winner.number && offers(source.node, key, this.target),
+      (source) => numberOf(source) > numberOf(winner) && offers(source.node, key, this.target),
     );
     if (rival) this.budget.spend(value.length);
     if (!rival || isSameValue(storedValue(rival.node.material, key) ?? "", value)) return;
     this.warnings.set(key, {
       reason: "SourceOrder",
-      annotation: rival.annotation,
+      annotation: rival.reference.annotation,
       message:
-        `its key ${quote(key)} loses to that of ${winner.annotation}, since sources are ordered ` +
+        `its key ${quote(key)} loses to that of ${winner.reference.annotation}, since sources are ordered ` +
         "as text. Give the numbers the same width (01, 02, 10), or write {source/key}.",
     });
   }
+}
+
+/** The N of a source's annotation, or NaN. */
+function numberOf({ reference }: Link): number {
+  return Number(reference.annotation.slice(SOURCE.length));
+}
+
+/** While the keeper lacks a value, the Secret's own stands, as it is about to be put there. */
+function generatedValue({ keeper, material }: Node, key: string): Value {
+  const value = (keeper && storedValue(keeper, key)) || storedValue(material, key);
+  if (value) return value;
+  throw new TemplateError("MissingKey", "its value has yet to be generated.");
 }
 
 function stuck({ material }: Node): TemplateError {
@@ -161,23 +183,29 @@ function isFatal({ reason }: TemplateError): boolean {
 }
 
 function cycle(path: readonly string[]): TemplateError {
-  const message = `keys use each other in a cycle: ${path.join(" -> ")}. Break it.`;
+  // What a shared Secret is made from is its own namespace's business.
+  const shown = path.map((id) => id.replace(/^([^/]+)\/[^/]+\/.*/, "(namespace $1)"));
+  const message = `keys use each other in a cycle: ${shown.join(" -> ")}. Break it.`;
   return new TemplateError("Cycle", message);
 }
 
 /** A Secret may be its own source, for the keys that it holds by hand. */
-function offers(source: Node, key: string, user: Node): boolean {
+export function offers(source: Node, key: string, user: Node): boolean {
   const { encoded, plain } = source.material;
-  if (source.recipe?.templates.has(key)) return source !== user;
+  if (source.rules.has(key)) return source !== user;
   if (source === user && source.recipe?.composedBefore.has(key)) return false;
   return Object.hasOwn(encoded, key) || Object.hasOwn(plain, key);
 }
 
-function splitQualified(name: string): [source: string, key: string] {
+export function splitQualified(name: string): [source: string, key: string] {
   const slash = name.lastIndexOf("/");
   return [name.slice(0, Math.max(slash, 0)), name.slice(slash + 1)];
 }
 
 function sourcesNamed({ sources }: Node, name: string): Node[] {
-  return sources.map(({ node }) => node).filter(({ material }) => material.name === name);
+  return sources.map(({ node }) => node).filter(({ material }) => isCalled(material, name));
+}
+
+export function isCalled(source: ObjectName, name: string): boolean {
+  return source.name === name || keyOf(source) === name;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Explanation, NotReady, stalled, waiting } from "../../runtime/conditions.ts";
-import { keyedDigest } from "../../runtime/keyed-digest.ts";
+import { digestFor } from "../../runtime/keyed-digest.ts";
 import { OwnedSecret } from "../../runtime/owned-secret.ts";
 import { APPROVE } from "../../runtime/tools.ts";
 import { isCurrent, nextStep } from "./next-step.ts";
@@ -99,9 +99,9 @@ export class Convergence<Spec extends RunnableSpec, Status extends RunnableStatu
   }
 
   /** It covers the inputs, the state that the plan was made from, and every change in full. */
-  private idOf({ inputs, revision, changesDigest }: Run): Promise<string> {
+  private async idOf({ inputs, revision, changesDigest }: Run): Promise<string> {
     const { draft, context } = this.visit;
-    return keyedDigest(draft.metadata, [inputs, revision, changesDigest], context);
+    return (await digestFor(draft.metadata, context))(inputs, revision, changesDigest);
   }
 
   private explain(inputs: string | undefined): Explanation {

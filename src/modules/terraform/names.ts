@@ -1,14 +1,4 @@
-import { sha256 } from "../../formats/digest.ts";
-
-/** A name as it is if it fits, and else its start and a hash. */
-export function shortened(name: string, length: number): string {
-  if (name.length <= length) return name;
-  return `${name.slice(0, length - 9).replace(/[-.]+$/, "")}-${sha256(name).slice(0, 8)}`;
-}
-
-export function secretName(owner: string, suffix: string): string {
-  return `${shortened(owner, 253 - suffix.length)}${suffix}`;
-}
+import { shortened } from "../../kube/names.ts";
 
 /** It leaves room for the numbers of its parts. */
 export function stateName(owner: string, suffix: string): string {

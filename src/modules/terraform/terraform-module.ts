@@ -2,10 +2,11 @@ import { containedPath } from "../../formats/contained-path.ts";
 import { durationMs } from "../../formats/duration.ts";
 import { own, type StringMap } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
+import { withSuffix } from "../../kube/names.ts";
 import { stalled } from "../../runtime/conditions.ts";
 import { type Blueprint, DEFAULT_TIMEOUT } from "./blueprint.ts";
 import { TerraformModule } from "./kinds.ts";
-import { secretName, stateName } from "./names.ts";
+import { stateName } from "./names.ts";
 import type { GitSource, Source } from "./protocol/order.ts";
 import type { ModuleSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
@@ -19,7 +20,7 @@ export const MODULE_BLUEPRINT: Blueprint<ModuleSpec, RunnableStatus> = {
 
   optionsOf: (name, { state, outputs, approval, drift, runner }) => ({
     stateSecret: state?.secretName || stateName(name, "-tfstate"),
-    outputsSecret: outputs?.secretName || secretName(name, "-outputs"),
+    outputsSecret: outputs?.secretName || withSuffix(name, "-outputs"),
     hasOwnBackend: state?.backend === "Module",
     approval: approval ?? "NonDestructive",
     driftPolicy: drift?.policy ?? "Report",

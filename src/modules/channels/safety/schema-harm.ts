@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { runInNewContext } from "node:vm";
 import {
   isJsonObject,
   type Json,
@@ -8,6 +7,7 @@ import {
   own,
   valueAt,
 } from "../../../formats/json.ts";
+import { matching } from "../../../formats/patterns.ts";
 
 export interface Findings {
   /** What would be lost or invalid. It names fields, and never values. */
@@ -27,7 +27,6 @@ const OPAQUE_RULES = [
   "x-kubernetes-list-type",
   "x-kubernetes-list-map-keys",
 ];
-const PATTERN_MS = 200;
 
 /** What a change of schema does to one object. A fault that it already had is not the change's. */
 export function harmTo(object: JsonObject, before: JsonObject, after: JsonObject): Findings {
@@ -150,15 +149,6 @@ function measure(value: Json): [number, string, string] {
 function matches({ pattern }: JsonObject, text: string): boolean | undefined {
   if (typeof pattern !== "string") return true;
   if (/\[:\w+:\]|\\[AzQpP]/.test(pattern)) return undefined;
-  try {
-    return (
-      runInNewContext(
-        "new RegExp(pattern).test(text)",
-        { pattern, text },
-        { timeout: PATTERN_MS },
-      ) === true
-    );
-  } catch {
-    return undefined;
-  }
+  const found = matching(pattern, [text]);
+  return found && found.length > 0;
 }

@@ -1,4 +1,5 @@
-import { childName, shortened } from "../names.ts";
+import { shortened } from "../../../kube/names.ts";
+import { childName } from "../names.ts";
 import type { Run } from "../protocol/ledger.ts";
 import { partName } from "../protocol/vault.ts";
 import { type Launch, runnerArguments } from "./executor.ts";

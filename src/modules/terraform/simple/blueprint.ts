@@ -1,9 +1,10 @@
 import { durationMs } from "../../../formats/duration.ts";
 import { own } from "../../../formats/json.ts";
 import type { Secret } from "../../../kube/builtin.ts";
+import { withSuffix } from "../../../kube/names.ts";
 import { type Blueprint, DEFAULT_TIMEOUT } from "../blueprint.ts";
 import { SimpleResource } from "../kinds.ts";
-import { secretName, stateName } from "../names.ts";
+import { stateName } from "../names.ts";
 import { summaryOf } from "../protocol/state.ts";
 import { jsonBlob } from "../protocol/vault.ts";
 import type { SimpleSpec } from "../specs.ts";
@@ -19,7 +20,7 @@ export const SIMPLE_BLUEPRINT: Blueprint<SimpleSpec, SimpleStatus> = {
 
   optionsOf: (name) => ({
     stateSecret: stateName(name, "-simple-tfstate"),
-    outputsSecret: secretName(name, "-simple-outputs"),
+    outputsSecret: withSuffix(name, "-simple-outputs"),
     hasOwnBackend: false,
     approval: "Auto",
     driftPolicy: "Ignore",

@@ -1,0 +1,54 @@
+// A baseline has a digest for each use, so that adding or dropping one is no change to the others.
+// It is written `v1 KEY USE:DIGEST …`, where KEY stands for the namespace's key and the workload's uid.
+import { fingerprint } from "../../formats/digest.ts";
+import { listSome } from "../../formats/messages.ts";
+import type { KeyedDigest } from "../../runtime/keyed-digest.ts";
+import { digestOf, isUnfilled, lackIn, type Reading } from "./readings.ts";
+import { describeUse } from "./uses.ts";
+
+export interface Comparison {
+  /** The baseline for the data as it is now. */
+  readonly baseline: string;
+  readonly changed: readonly Reading[];
+}
+
+/** Against no baseline, or one under another key, nothing has changed. */
+export function compare(
+  before: string | undefined,
+  readings: readonly Reading[],
+  digest: KeyedDigest,
+): Comparison {
+  const head = `v1 ${digest().slice(0, 8)}`;
+  const known = before?.startsWith(head) ? before.slice(head.length) : "";
+  const entries = readings.map((reading) => {
+    const { kind, name, key } = reading.use;
+    const id = ` ${fingerprint(kind, name, key).slice(0, 10)}:`;
+    // As under Reloader, the loss of a source that is only named is no change.
+    const isLost = reading.use.isNamed && !reading.source;
+    const kept = isLost && new RegExp(`${id}\\w+`).exec(known)?.[0];
+    return { reading, id, text: kept || id + digestOf(reading, digest) };
+  });
+  const changed = entries.filter(({ id, text }) => known.includes(id) && !known.includes(text));
+  return {
+    baseline: head + [...new Set(entries.map(({ text }) => text))].sort().join(""),
+    changed: changed.map(({ reading }) => reading),
+  };
+}
+
+export function describeChanged(changed: readonly Reading[]): string {
+  return listSome([...new Set(changed.map(({ use }) => describeUse(use)))]);
+}
+
+/** Why pods that run are better than new ones would be. */
+export function obstacleTo(
+  changed: readonly Reading[],
+  readings: readonly Reading[],
+): string | undefined {
+  const lack = readings.map(lackIn).find(Boolean);
+  if (lack) return `It is not rolled, since ${lack} and new pods could not start. Put that back.`;
+  const unfilled = changed.find(isUnfilled);
+  return (
+    unfilled &&
+    `It is not rolled until Secret ${unfilled.use.name} has its composed keys. Its annotations say why not.`
+  );
+}

@@ -1,0 +1,19 @@
+import { ConfigMap, Secret } from "../../kube/builtin.ts";
+import { DaemonSet, Deployment, StatefulSet } from "../../kube/workloads.ts";
+import type { Module, Permission } from "../../runtime/module.ts";
+import { ROLLOUT_SETTINGS } from "./settings.ts";
+
+/** Rolls a workload when data that its pods use changes. It needs no CRD. */
+export const rollout: Module = {
+  name: "rollout",
+  permissions: [
+    // It creates only the namespace's key for digests.
+    { resource: Secret, verbs: ["get", "list", "watch", "create"] },
+    { resource: ConfigMap, verbs: ["get", "list", "watch"] },
+    ...[Deployment, StatefulSet, DaemonSet].map(
+      (resource): Permission => ({ resource, verbs: ["get", "list", "watch", "patch"] }),
+    ),
+  ],
+  settings: Object.values(ROLLOUT_SETTINGS),
+  controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
+};

@@ -1,0 +1,48 @@
+import type { ObjectName } from "../../kube/object.ts";
+import type { Cache } from "../../runtime/cache.ts";
+import type { Context } from "../../runtime/reconciler.ts";
+import { Signals } from "../../runtime/signals.ts";
+import { SOURCE_KINDS } from "./readings.ts";
+import type { DataKind } from "./uses.ts";
+
+/** So that a source that is deleted and made again is still compared with what it was. */
+const LINGER_MS = 10 * 60_000;
+
+/** The names of all Secrets and ConfigMaps, for Reloader's regular expressions. It keeps no data. */
+export class NameIndex {
+  /** By kind and namespace. A name that has been deleted has the timer that will drop it. */
+  private readonly names = new Map<string, Map<string, NodeJS.Timeout | undefined>>();
+  private readonly arrivals = new Signals();
+
+  constructor(private readonly cache: Cache) {
+    for (const kind of Object.values(SOURCE_KINDS)) {
+      for (const { store } of cache.across(kind)) {
+        store.observe((name, exists) => this.heard(kind.kind, name, exists));
+      }
+    }
+  }
+
+  /** A new one wakes the caller's object. */
+  async list(kind: DataKind, namespace: string, context: Context<unknown>): Promise<string[]> {
+    const place = `${kind}/${namespace}`;
+    context.follow(this.arrivals, place);
+    await this.cache.within(SOURCE_KINDS[kind], namespace).synced();
+    return [...(this.names.get(place)?.keys() ?? [])];
+  }
+
+  private heard(kind: string, { namespace, name }: ObjectName, exists: boolean): void {
+    const place = `${kind}/${namespace}`;
+    const names = this.names.get(place) ?? new Map<string, NodeJS.Timeout | undefined>();
+    const drop = (): void => {
+      names.delete(name);
+      if (names.size === 0) this.names.delete(place);
+    };
+    const isNew = !names.has(name);
+    clearTimeout(names.get(name));
+    this.names.set(
+      place,
+      names.set(name, exists ? undefined : setTimeout(drop, LINGER_MS).unref()),
+    );
+    if (isNew) this.arrivals.raise(place);
+  }
+}

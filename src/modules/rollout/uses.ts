@@ -1,0 +1,55 @@
+import { type JsonObject, objectAt, objectsAt, textAt } from "../../formats/json.ts";
+
+export type DataKind = "Secret" | "ConfigMap";
+
+/** Data that a pod is started with. */
+export interface Use {
+  readonly kind: DataKind;
+  readonly name: string;
+  /** Undefined for all its keys. */
+  readonly key: string | undefined;
+  /** A pod can start without it. */
+  readonly isOptional: boolean;
+  /** It is not in the pod's spec, but named in one of Reloader's annotations. */
+  readonly isNamed?: boolean;
+}
+
+/** Such as `Secret db`, or `the key "a" of Secret db`. */
+export function describeUse({ kind, name, key }: Use): string {
+  return `${key === undefined ? "" : `the key "${key}" of `}${kind} ${name}`;
+}
+
+export function usesIn(pod: JsonObject): Use[] {
+  const containers = [...objectsAt(pod, "initContainers"), ...objectsAt(pod, "containers")];
+  const variables = containers.flatMap((container) => objectsAt(container, "env"));
+  const wholes = containers.flatMap((container) => objectsAt(container, "envFrom"));
+  const volumes = objectsAt(pod, "volumes").flatMap((volume) => [
+    volume,
+    ...objectsAt(volume, "projected", "sources"),
+  ]);
+  return [
+    ...usesThrough(
+      variables.map((variable) => objectAt(variable, "valueFrom")),
+      "KeyRef",
+    ),
+    ...usesThrough(wholes, "Ref"),
+    ...usesThrough(volumes, ""),
+  ];
+}
+
+/** The API calls its references `secret` and `configMap`, with a suffix for each place. */
+function usesThrough(holders: readonly JsonObject[], suffix: string): Use[] {
+  return holders.flatMap((holder) => [
+    ...usesOf("Secret", objectAt(holder, `secret${suffix}`)),
+    ...usesOf("ConfigMap", objectAt(holder, `configMap${suffix}`)),
+  ]);
+}
+
+function usesOf(kind: DataKind, reference: JsonObject): Use[] {
+  const name = textAt(reference, "name") || textAt(reference, "secretName");
+  if (!name) return [];
+  const items = objectsAt(reference, "items");
+  const keys = (items.length > 0 ? items : [reference]).map((item) => textAt(item, "key"));
+  const isOptional = reference.optional === true;
+  return keys.map((key) => ({ kind, name, key: key || undefined, isOptional }));
+}

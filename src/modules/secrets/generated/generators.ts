@@ -1,0 +1,99 @@
+import { randomBytes, randomInt, randomUUID } from "node:crypto";
+import { own } from "../../../formats/json.ts";
+import { quote, suggestion } from "../../../formats/messages.ts";
+import { UserError } from "../../../formats/user-error.ts";
+
+const DEFAULT_SIZE = 32;
+const MAX_SIZE = 4096;
+
+const LOWER = "abcdefghijklmnopqrstuvwxyz";
+const DIGITS = "0123456789";
+const ALPHABETS: Readonly<Record<string, string>> = {
+  alphanumeric: LOWER + LOWER.toUpperCase() + DIGITS,
+  letters: LOWER + LOWER.toUpperCase(),
+  lower: LOWER,
+  upper: LOWER.toUpperCase(),
+  digits: DIGITS,
+  // With no quote, backslash, dollar or space, which break the files that passwords are put in.
+  symbols: "!#%&()*+,-./:;<=>?@[]^_{|}~",
+};
+
+export interface Generator {
+  /** The same for two spellings of one generator. */
+  readonly description: string;
+  make(): string;
+}
+
+type Options = ReadonlyMap<string, string>;
+
+const TYPES: Readonly<
+  Record<string, { options: string[]; read(options: Options): Generator["make"] }>
+> = {
+  password: { options: ["length", "alphabet"], read: password },
+  hex: { options: ["length", "bytes"], read: encoded("hex") },
+  base64: { options: ["length", "bytes"], read: encoded("base64") },
+  base64url: { options: ["length", "bytes"], read: encoded("base64url") },
+  uuid: { options: [], read: () => () => randomUUID() },
+};
+
+/** Reads text such as `password length=32`. Throws a UserError that says how to mend it. */
+export function parseGenerator(text: string): Generator {
+  const [first = "", ...words] = text.match(/[^\s=]+=(?:'[^']*'|"[^"]*")(?!\S)|\S+/g) ?? [];
+  const name = first.toLowerCase();
+  const type = own(TYPES, name);
+  if (!type) {
+    // It is not quoted, as it may be a password that was put here by mistake.
+    const names = Object.keys(TYPES);
+    const cure = suggestion(name, names) || ` Begin with one of ${names.join(", ")}.`;
+    throw new UserError(`there is no such generator.${cure}`);
+  }
+
+  const options = new Map<string, string>();
+  for (const word of words) {
+    const [, option = "", value = ""] = /^([^=]+)=(.+)$/s.exec(word) ?? [];
+    if (!type.options.includes(option)) {
+      const usage = type.options.map((known) => `${known}=…`).join(" and ") || "no options";
+      throw new UserError(`${name} takes ${usage}.${suggestion(option, type.options)}`);
+    }
+    options.set(option, value);
+  }
+  const given = [...options].map(([option, value]) => `${option}=${value}`).sort();
+  return { description: [name, ...given].join(" "), make: type.read(options) };
+}
+
+function password(options: Options): Generator["make"] {
+  const length = sizeIn(options, "length");
+  const alphabet = [...new Set(alphabetOf(options.get("alphabet") ?? "alphanumeric"))];
+  if (alphabet.length < 2) throw new UserError("an alphabet needs at least two characters.");
+  return () => Array.from({ length }, () => alphabet[randomInt(alphabet.length)]).join("");
+}
+
+/** Named sets joined by `+`, or else the characters themselves. */
+function alphabetOf(text: string): string {
+  const [, , quoted] = /^(['"])(.*)\1$/s.exec(text) ?? [];
+  if (quoted !== undefined) return quoted;
+  const names = Object.keys(ALPHABETS);
+  const parts = text.split("+");
+  if (parts.every((part) => names.includes(part))) return parts.map((p) => ALPHABETS[p]).join("");
+
+  // Taken as characters, a mistyped name or a range would give a weak password, and in silence.
+  const slip = parts.map((part) => suggestion(part, names)).find(Boolean);
+  if (!slip && !/\w-\w/.test(text) && new Set(text).size === [...text].length) return text;
+  const cure = `Join some of ${names.join(", ")} with "+", or list every character in quotes.`;
+  throw new UserError(`${quote(text)} is no alphabet. ${cure}`);
+}
+
+function encoded(encoding: BufferEncoding): (options: Options) => Generator["make"] {
+  return (options) => {
+    if (options.size > 1) throw new UserError("give length or bytes, not both.");
+    const length = options.has("length") ? sizeIn(options, "length") : undefined;
+    const bytes = length ?? sizeIn(options, "bytes");
+    return () => randomBytes(bytes).toString(encoding).slice(0, length);
+  };
+}
+
+function sizeIn(options: Options, name: string): number {
+  const text = options.get(name) ?? String(DEFAULT_SIZE);
+  if (/^0*[1-9]\d*$/.test(text) && Number(text) <= MAX_SIZE) return Number(text);
+  throw new UserError(`${name} must be a whole number from 1 to ${MAX_SIZE}.`);
+}

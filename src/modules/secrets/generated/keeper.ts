@@ -1,0 +1,138 @@
+// Generated values are kept in a Secret that neither Git nor the target owns, and copied from there.
+import * as z from "zod";
+import { fingerprint } from "../../../formats/digest.ts";
+import { own, type StringMap, tryParseJson } from "../../../formats/json.ts";
+import { withSuffix } from "../../../kube/names.ts";
+import { GENERATE, ROTATE, ROTATE_ALL } from "../annotations.ts";
+import type { Node } from "../gather.ts";
+import type { Material, MaterialName } from "../material.ts";
+import type { Problem } from "../problem.ts";
+import { toBase64 } from "../template/value.ts";
+import type { Generator } from "./generators.ts";
+
+/** On a keeper: the name of the Secret whose values it has. */
+export const GENERATED_FOR = "chandler.dev/generated-for";
+const RECORD = "chandler.dev/generation-record";
+/** So that a sync or a revert that brings back an earlier request does not count as a new one. */
+const REQUESTS_REMEMBERED = 20;
+
+const Entry = z.object({ generator: z.string().optional(), requests: z.array(z.string()) });
+type Entry = z.infer<typeof Entry>;
+const History = z.object({ version: z.literal(1), keys: z.array(z.tuple([z.string(), Entry])) });
+
+type Fate = "Generated" | "Rotated" | "Adopted";
+
+/** One write to a keeper, and what it does to each key. */
+export interface Deposit {
+  readonly data: StringMap;
+  readonly annotations: StringMap;
+  readonly fates: ReadonlyMap<string, Fate>;
+}
+
+export function keeperOf({ namespace, name }: MaterialName): MaterialName {
+  return { kind: "Secret", namespace, name: withSuffix(name, "-generated") };
+}
+
+export function isAnothers(keeper: Material | undefined, { name }: MaterialName): boolean {
+  return keeper !== undefined && keeper.annotations[GENERATED_FOR] !== name;
+}
+
+/** What the keeper needs before the target can be composed, if anything. */
+export function depositFor({ material, recipe, keeper }: Node): Deposit | undefined {
+  if (!recipe?.generators.size || material.immutable || isAnothers(keeper, material))
+    return undefined;
+  const entries = entriesIn(keeper);
+  const data = new Map<string, string>();
+  const fates = new Map<string, Fate>();
+
+  for (const [key, generator] of recipe.generators) {
+    const before = entries.get(key);
+    const requests = requestsFor(key, material.annotations);
+    const present = own(material.encoded, key) ?? "";
+    const fate = fateOf(before, requests, own(keeper?.encoded ?? {}, key), present);
+    if (fate || !before) entries.set(key, entryAfter(fate, before, requests, generator));
+    if (!fate) continue;
+    fates.set(key, fate);
+    data.set(key, fate === "Adopted" ? present : toBase64(generator.make()));
+  }
+
+  const record = JSON.stringify({ version: 1, keys: [...entries] });
+  if (data.size === 0 && record === keeper?.annotations[RECORD]) return undefined;
+  const annotations = { [GENERATED_FOR]: material.name, [RECORD]: record };
+  return { data: Object.fromEntries(data), annotations, fates };
+}
+
+function fateOf(
+  before: Entry | undefined,
+  requests: readonly string[],
+  kept: string | undefined,
+  present: string,
+): Fate | undefined {
+  if (before && requests.some((one) => !before.requests.includes(one))) return "Rotated";
+  if (kept) return undefined;
+  // The target's own value may be in use, and the only copy.
+  return present ? "Adopted" : "Generated";
+}
+
+function entryAfter(
+  fate: Fate | undefined,
+  before: Entry | undefined,
+  requests: readonly string[],
+  { description }: Generator,
+): Entry {
+  const earlier = before?.requests.filter((one) => !requests.includes(one)) ?? [];
+  return {
+    generator: fate && fate !== "Adopted" ? description : undefined,
+    requests: [...earlier, ...requests].slice(-REQUESTS_REMEMBERED),
+  };
+}
+
+/** The keeper as it will be, for a result that is worked out with no cluster. */
+export function withDeposit({ material, keeper }: Node, { data, annotations }: Deposit): Material {
+  return {
+    ...keeperOf(material),
+    annotations: { ...keeper?.annotations, ...annotations },
+    encoded: { ...keeper?.encoded, ...data },
+    plain: {},
+    decoded: new Map(),
+  };
+}
+
+/** Edits to a generator that have had no effect yet, and requests that cannot have one. */
+export function generatorWarnings({ material, recipe, keeper }: Node): Problem[] {
+  const entries = entriesIn(keeper);
+  const outdated = [...(recipe?.generators ?? [])]
+    .filter(
+      ([key, { description }]) => (entries.get(key)?.generator ?? description) !== description,
+    )
+    .map(
+      ([key]): Problem => ({
+        reason: "GeneratorChanged",
+        annotation: GENERATE + key,
+        message: `its value is from before this was changed. For a new one, set ${ROTATE}${key}.`,
+      }),
+    );
+  const idle = Object.keys(material.annotations)
+    .filter((name) => name.startsWith(ROTATE) && !recipe?.generators.has(name.slice(ROTATE.length)))
+    .map(
+      (annotation): Problem => ({
+        reason: "UnknownAnnotation",
+        annotation,
+        message: `there is no ${GENERATE}${annotation.slice(ROTATE.length)}, so nothing is rotated.`,
+      }),
+    );
+  return [...outdated, ...idle];
+}
+
+function requestsFor(key: string, annotations: StringMap): string[] {
+  return [ROTATE_ALL, ROTATE + key].flatMap((name) => {
+    const value = annotations[name]?.trim();
+    return value ? fingerprint(name, value).slice(0, 10) : [];
+  });
+}
+
+/** A record that cannot be read counts as none, which rotates nothing. */
+function entriesIn(keeper: Material | undefined): Map<string, Entry> {
+  const text = keeper?.annotations[RECORD];
+  return new Map(text ? History.safeParse(tryParseJson(text)).data?.keys : []);
+}

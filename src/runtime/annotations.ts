@@ -1,0 +1,109 @@
+// Every annotation that Chandler knows. They are in one place since modules meet in annotations, and
+// a name that is right for one must not look like a slip to another.
+import { distance } from "fastest-levenshtein";
+import type { StringMap } from "../formats/json.ts";
+import { quote } from "../formats/messages.ts";
+
+/** On a Secret or a workload, which have no status: all works, but something needs a look. */
+export const WARNING = "chandler.dev/warning";
+/** The keys of a Secret that Chandler composed, and so will remove when nothing asks for them. */
+export const COMPOSED_KEYS = "chandler.dev/composed-keys";
+
+/** The reason of the Event, or the type of the condition, that reports a slip. */
+export const UNKNOWN_ANNOTATION = "UnknownAnnotation";
+
+export type Bearer = "Secret" | "ConfigMap" | "workload" | "custom object";
+
+const OURS = /^(chandler\.dev\/|fancycrets\.)/;
+const ASKS_FOR_KEYS =
+  /^(fancycrets\.secretFormat\.|chandler\.dev\/(generate\.|(template|copy)-from$))/;
+/** How far a name with another prefix may be from one of ours, and still be taken for it. */
+const MOST_SLIPS = 3;
+
+/** What users write, and where it has an effect. A name that ends in a dot is followed by a key. */
+const WRITTEN_BY_USERS: Readonly<Record<string, readonly Bearer[]>> = {
+  "fancycrets.secretSource.": ["Secret"],
+  "fancycrets.secretFormat.": ["Secret"],
+  "chandler.dev/var.": ["Secret"],
+  "chandler.dev/template-from": ["Secret"],
+  "chandler.dev/copy-from": ["Secret"],
+  "chandler.dev/generate.": ["Secret"],
+  "chandler.dev/rotate.": ["Secret"],
+  "chandler.dev/rotate-at": ["Secret", "custom object"],
+  "chandler.dev/share-with": ["Secret", "ConfigMap"],
+  "chandler.dev/send-only-to": ["Secret", "ConfigMap"],
+  "chandler.dev/token-for": ["Secret"],
+  "chandler.dev/restart-on-change": ["workload"],
+  "chandler.dev/restart-ignore": ["workload"],
+  "chandler.dev/reconcile-at": ["Secret", "workload", "custom object"],
+  "chandler.dev/approve": ["custom object"],
+  "chandler.dev/create-despite": ["custom object"],
+  "chandler.dev/destroy-from": ["custom object"],
+  "chandler.dev/release-state": ["custom object"],
+  "chandler.dev/keep": ["Secret", "ConfigMap", "workload", "custom object"],
+};
+
+const WRITTEN_BY_CHANDLER =
+  /^chandler\.dev\/(channel|composed-keys|error|generated-for|generation-record|instance|part-of|published-keys|release-of|released|remote-id|restart-baseline|restarted-for|state-of|token-id|warning)$/;
+
+export interface Slip {
+  readonly annotation: string;
+  readonly message: string;
+}
+
+/** Whether these are the annotations of a composed Secret. */
+export function asksForKeys(annotations: StringMap): boolean {
+  return Object.keys(annotations).some((name) => ASKS_FOR_KEYS.test(name));
+}
+
+export function composedKeys(annotations: StringMap): string[] {
+  return annotations[COMPOSED_KEYS]?.split(",").filter(Boolean) ?? [];
+}
+
+/** The annotations that seem meant for Chandler, and do nothing. */
+export function slipsIn(annotations: StringMap, bearer: Bearer): Slip[] {
+  const slips: Slip[] = [];
+  for (const annotation of Object.keys(annotations)) {
+    const message = /^[cf]/i.test(annotation) && faultOf(annotation, bearer);
+    if (message) slips.push({ annotation, message });
+  }
+  return slips;
+}
+
+export function describeSlips(slips: readonly Slip[]): string {
+  return slips
+    .slice(0, 5)
+    .map(({ annotation, message }) => `${annotation}: ${message}`)
+    .join(" ");
+}
+
+function faultOf(name: string, bearer: Bearer): string | undefined {
+  for (const known in WRITTEN_BY_USERS) {
+    if (known.endsWith(".") ? !name.startsWith(known) : name !== known) continue;
+    const bearers = WRITTEN_BY_USERS[known] ?? [];
+    if (bearers.includes(bearer)) return undefined;
+    return `this has no effect on a ${bearer}. Put it on a ${bearers.join(" or a ")}.`;
+  }
+  if (WRITTEN_BY_CHANDLER.test(name)) return undefined;
+
+  const { spelling, slips } = nearestTo(name);
+  if (slips > MOST_SLIPS && !OURS.test(name)) return undefined;
+  return `Chandler has no such annotation. Did you mean ${quote(spelling)}?`;
+}
+
+function nearestTo(name: string): { spelling: string; slips: number } {
+  const candidates = Object.keys(WRITTEN_BY_USERS).flatMap((known) => {
+    const rate = (written: string, spelling: string): { spelling: string; slips: number } => ({
+      spelling,
+      slips: distance(written.toLowerCase(), known.toLowerCase()),
+    });
+    if (!known.endsWith(".")) return rate(name, known);
+    // The key may begin after any separator, or be missing.
+    const starts = [...name.matchAll(/[-._/]/g)].map(({ index }) => index + 1);
+    return [
+      ...starts.map((start) => rate(name.slice(0, start), known + name.slice(start))),
+      rate(`${name}.`, known + (known.includes("Source") ? "0" : "KEY")),
+    ];
+  });
+  return candidates.reduce((best, one) => (one.slips < best.slips ? one : best));
+}
