@@ -1,4 +1,4 @@
-// Usage: run [compose] [addons] [buckets] [terraform] [channels]
+// Usage: run [compose] [rollout] [addons] [buckets] [terraform] [channels]
 //   [--runs N] [--release FILE] [--service-account] [--driver="--targets 10000"]
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -14,6 +14,7 @@ import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
 import { type Figure, printFigures } from "./figures.ts";
 import { growthFigures, measureGrowth } from "./growth.ts";
 import { sampleRelease, withoutWebhooks } from "./releases.ts";
+import { measureRollout, ROLLOUT_FIGURES } from "./rollout.ts";
 import { measureTerraform, TERRAFORM_FIGURES } from "./terraform.ts";
 
 const { values, positionals } = parseArgs({
@@ -27,7 +28,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const chosen = z
-  .array(z.enum(["compose", "addons", "buckets", "terraform", "channels"]))
+  .array(z.enum(["compose", "rollout", "addons", "buckets", "terraform", "channels"]))
   .parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
@@ -58,6 +59,7 @@ const driverFlags = values.driver?.split(" ") ?? [];
 await report("compose", 5, COMPOSE_FIGURES, () =>
   measureCompose(toolchain, driverFlags, values["service-account"]),
 );
+await report("rollout", 3, ROLLOUT_FIGURES, () => measureRollout(toolchain));
 await report("addons", 3, growthFigures("add-on"), () =>
   measureGrowth(toolchain, "clevercloud", addonLoad),
 );

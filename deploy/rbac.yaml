@@ -40,6 +40,17 @@ rules:
       - watch
       - delete
   - apiGroups:
+      - apps
+    resources:
+      - deployments
+      - statefulsets
+      - daemonsets
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
       - ""
     resources:
       - namespaces

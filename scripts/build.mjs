@@ -29,5 +29,11 @@ await rename(partial, outfile);
 // The bundle looks at the name that it was started under.
 if (entry === "src/main.ts") {
   const alias = '#!/usr/bin/env node\nimport "./chandler.js";\n';
-  await writeFile("dist/clever-kubernetes-operator.js", alias, { mode: 0o755 });
+  for (const name of [
+    "clever-kubernetes-operator",
+    "kubectl-chandler",
+    "kubectl_complete-chandler",
+  ]) {
+    await writeFile(`dist/${name}.js`, alias, { mode: 0o755 });
+  }
 }

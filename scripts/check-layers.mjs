@@ -6,6 +6,7 @@ const LAYERS = [
   "main.ts",
   "cli",
   "dev",
+  "inspect",
   "operator",
   "modules",
   "runtime",

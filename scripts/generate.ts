@@ -8,7 +8,7 @@ import { ALL_SETTINGS } from "../src/operator/settings.ts";
 import { crdFor } from "../src/runtime/crd.ts";
 import { flagOf, variableOf } from "../src/runtime/setting.ts";
 import { apiPage } from "./api-page.ts";
-import { sources, targets } from "./ten-apps.ts";
+import { library, sources, targets } from "./ten-apps.ts";
 
 const NOTICE = 'Written by "make generate". Do not edit.';
 
@@ -42,6 +42,7 @@ const files: Record<string, string> = {
   "docs/api.md": `<!-- ${NOTICE} -->\n${apiPage(kinds)}`,
   "docs/settings.md": settingsPage(),
   "examples/ten-apps/sources.yaml": yaml(sources()),
+  "examples/ten-apps/app-env.yaml": yaml(library()),
   "examples/ten-apps/apps.yaml": yaml(targets()),
 };
 

@@ -8,36 +8,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://accounts.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: accounts
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "accounts:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://accounts:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.accounts.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-accounts-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: accounts@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/accounts
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_ACCOUNTS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: accounts
 ---
 apiVersion: v1
 kind: Secret
@@ -48,36 +20,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://accounts.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: accounts
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "accounts:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://accounts:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.accounts.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-accounts-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: accounts@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/accounts
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_ACCOUNTS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: accounts
 ---
 apiVersion: v1
 kind: Secret
@@ -88,36 +32,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://accounts.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: accounts
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "accounts:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://accounts:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.accounts.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-accounts-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: accounts@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/accounts
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_ACCOUNTS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: accounts
 ---
 apiVersion: v1
 kind: Secret
@@ -128,36 +44,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://billing.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: billing
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "billing:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://billing:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.billing.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-billing-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: billing@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/billing
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_BILLING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: billing
 ---
 apiVersion: v1
 kind: Secret
@@ -168,36 +56,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://billing.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: billing
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "billing:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://billing:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.billing.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-billing-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: billing@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/billing
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_BILLING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: billing
 ---
 apiVersion: v1
 kind: Secret
@@ -208,36 +68,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://billing.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: billing
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "billing:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://billing:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.billing.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-billing-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: billing@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/billing
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_BILLING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: billing
 ---
 apiVersion: v1
 kind: Secret
@@ -248,36 +80,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://cart.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: cart
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "cart:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://cart:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.cart.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-cart-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: cart@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/cart
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CART"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: cart
 ---
 apiVersion: v1
 kind: Secret
@@ -288,36 +92,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://cart.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: cart
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "cart:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://cart:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.cart.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-cart-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: cart@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/cart
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CART"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: cart
 ---
 apiVersion: v1
 kind: Secret
@@ -328,36 +104,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://cart.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: cart
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "cart:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://cart:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.cart.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-cart-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: cart@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/cart
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CART"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: cart
 ---
 apiVersion: v1
 kind: Secret
@@ -368,36 +116,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://catalog.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: catalog
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "catalog:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://catalog:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.catalog.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-catalog-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: catalog@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/catalog
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CATALOG"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: catalog
 ---
 apiVersion: v1
 kind: Secret
@@ -408,36 +128,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://catalog.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: catalog
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "catalog:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://catalog:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.catalog.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-catalog-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: catalog@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/catalog
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CATALOG"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: catalog
 ---
 apiVersion: v1
 kind: Secret
@@ -448,36 +140,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://catalog.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: catalog
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "catalog:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://catalog:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.catalog.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-catalog-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: catalog@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/catalog
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CATALOG"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: catalog
 ---
 apiVersion: v1
 kind: Secret
@@ -488,36 +152,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://checkout.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: checkout
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "checkout:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://checkout:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.checkout.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-checkout-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: checkout@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/checkout
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CHECKOUT"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: checkout
 ---
 apiVersion: v1
 kind: Secret
@@ -528,36 +164,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://checkout.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: checkout
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "checkout:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://checkout:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.checkout.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-checkout-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: checkout@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/checkout
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CHECKOUT"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: checkout
 ---
 apiVersion: v1
 kind: Secret
@@ -568,36 +176,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://checkout.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: checkout
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "checkout:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://checkout:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.checkout.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-checkout-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: checkout@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/checkout
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_CHECKOUT"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: checkout
 ---
 apiVersion: v1
 kind: Secret
@@ -608,36 +188,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://gateway.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: gateway
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "gateway:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://gateway:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.gateway.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-gateway-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: gateway@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/gateway
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_GATEWAY"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: gateway
 ---
 apiVersion: v1
 kind: Secret
@@ -648,36 +200,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://gateway.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: gateway
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "gateway:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://gateway:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.gateway.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-gateway-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: gateway@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/gateway
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_GATEWAY"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: gateway
 ---
 apiVersion: v1
 kind: Secret
@@ -688,36 +212,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://gateway.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: gateway
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "gateway:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://gateway:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.gateway.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-gateway-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: gateway@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/gateway
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_GATEWAY"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: gateway
 ---
 apiVersion: v1
 kind: Secret
@@ -728,36 +224,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://mailer.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: mailer
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "mailer:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://mailer:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.mailer.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-mailer-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: mailer@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/mailer
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_MAILER"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: mailer
 ---
 apiVersion: v1
 kind: Secret
@@ -768,36 +236,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://mailer.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: mailer
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "mailer:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://mailer:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.mailer.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-mailer-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: mailer@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/mailer
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_MAILER"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: mailer
 ---
 apiVersion: v1
 kind: Secret
@@ -808,36 +248,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://mailer.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: mailer
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "mailer:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://mailer:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.mailer.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-mailer-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: mailer@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/mailer
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_MAILER"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: mailer
 ---
 apiVersion: v1
 kind: Secret
@@ -848,36 +260,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://reviews.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: reviews
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "reviews:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://reviews:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.reviews.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-reviews-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: reviews@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/reviews
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_REVIEWS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: reviews
 ---
 apiVersion: v1
 kind: Secret
@@ -888,36 +272,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://reviews.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: reviews
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "reviews:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://reviews:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.reviews.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-reviews-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: reviews@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/reviews
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_REVIEWS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: reviews
 ---
 apiVersion: v1
 kind: Secret
@@ -928,36 +284,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://reviews.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: reviews
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "reviews:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://reviews:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.reviews.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-reviews-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: reviews@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/reviews
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_REVIEWS"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: reviews
 ---
 apiVersion: v1
 kind: Secret
@@ -968,36 +296,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://search.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: search
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "search:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://search:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.search.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-search-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: search@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/search
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SEARCH"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: search
 ---
 apiVersion: v1
 kind: Secret
@@ -1008,36 +308,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://search.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: search
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "search:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://search:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.search.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-search-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: search@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/search
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SEARCH"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: search
 ---
 apiVersion: v1
 kind: Secret
@@ -1048,36 +320,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://search.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: search
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "search:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://search:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.search.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-search-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: search@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/search
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SEARCH"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: search
 ---
 apiVersion: v1
 kind: Secret
@@ -1088,36 +332,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: dev
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://shipping.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: shipping
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "shipping:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://shipping:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.shipping.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-shipping-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: shipping@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/shipping
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SHIPPING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: shipping
 ---
 apiVersion: v1
 kind: Secret
@@ -1128,36 +344,8 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: staging
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://shipping.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: shipping
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "shipping:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://shipping:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.shipping.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-shipping-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: shipping@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/shipping
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SHIPPING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: shipping
 ---
 apiVersion: v1
 kind: Secret
@@ -1168,33 +356,5 @@ metadata:
   annotations:
     fancycrets.secretSource.0: common
     fancycrets.secretSource.1: prod
-    fancycrets.secretFormat.APP_NAME: "{@name}"
-    fancycrets.secretFormat.ENVIRONMENT: "{env}"
-    fancycrets.secretFormat.PUBLIC_URL: https://shipping.{env}.{domain}
-    fancycrets.secretFormat.CALLBACK_URL: "{PUBLIC_URL}/oauth/callback"
-    fancycrets.secretFormat.DB_HOST: "{dbHost}"
-    fancycrets.secretFormat.DB_PORT: "{dbPort|default=5432}"
-    fancycrets.secretFormat.DB_NAME: shipping
-    fancycrets.secretFormat.DB_USER: "{dbUser}"
-    fancycrets.secretFormat.DB_PASSWORD: "{dbPassword}"
-    fancycrets.secretFormat.DATABASE_URL: postgres://{dbUser}:{dbPassword|urlencode}@{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.JDBC_URL: jdbc:postgresql://{dbHost}:{DB_PORT}/{DB_NAME}
-    fancycrets.secretFormat.REDIS_URL: redis://:{redisPassword|urlencode}@{redisHost}:6379
-    fancycrets.secretFormat.REDIS_PREFIX: "shipping:{env}:"
-    fancycrets.secretFormat.BROKER_URL: amqp://shipping:{brokerPassword|urlencode}@{brokerHost}/{env}
-    fancycrets.secretFormat.BROKER_QUEUE: "{env}.shipping.jobs"
-    fancycrets.secretFormat.S3_BUCKET: "{env}-shipping-uploads"
-    fancycrets.secretFormat.S3_ACCESS_KEY: "{s3Key}"
-    fancycrets.secretFormat.S3_SECRET_KEY: "{s3Secret}"
-    fancycrets.secretFormat.S3_CONFIG: '{{"accessKey": {s3Key|json}, "secretKey": {s3Secret|json}}}'
-    fancycrets.secretFormat.SMTP_HOST: "{smtpHost}"
-    fancycrets.secretFormat.SMTP_PASSWORD: "{common/smtpPassword}"
-    fancycrets.secretFormat.SMTP_URL: smtps://{smtpUser|urlencode}:{smtpPassword|urlencode}@{smtpHost}
-    fancycrets.secretFormat.MAIL_FROM: shipping@{domain}
-    fancycrets.secretFormat.SENTRY_DSN: https://{sentryKey}@sentry.{domain}/shipping
-    fancycrets.secretFormat.LICENCE_KEY: "{licenceKey}"
-    fancycrets.secretFormat.API_TOKEN: "{apiToken}"
-    fancycrets.secretFormat.API_AUTHORIZATION: Bearer {apiToken}
-    fancycrets.secretFormat.REGISTRY_LOGIN: "{registryUser}:{registryPassword}"
-    fancycrets.secretFormat.REGISTRY_AUTH: "{REGISTRY_LOGIN|base64}"
-    fancycrets.secretFormat.METRICS_PREFIX: "{env|upper}_SHIPPING"
+    chandler.dev/template-from: app-env
+    chandler.dev/var.app: shipping

@@ -6,6 +6,7 @@ export function devCommand(): Command {
   return new Command("dev")
     .description("Start a throwaway local cluster with the operator in it, until Ctrl-C")
     .option("--no-operator", "Start only the cluster")
+    .addHelpText("after", "\nExamples:\n  chandler dev\n  chandler dev --no-operator")
     .action(async ({ operator }: { operator: boolean }) => {
       const { runPlayground } = await import("../dev/playground.ts");
       const { Stage } = await import("../dev/stage.ts");
@@ -17,6 +18,7 @@ export function devCommand(): Command {
 export function demoCommand(): Command {
   return new Command("demo")
     .description("Show Chandler at work on a throwaway local cluster")
+    .addHelpText("after", "\nExamples:\n  chandler demo")
     .action(async () => {
       const { runDemo } = await import("../dev/demo.ts");
       const { Stage } = await import("../dev/stage.ts");

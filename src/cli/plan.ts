@@ -6,9 +6,20 @@ import { CommonStatus } from "../runtime/custom-kind.ts";
 import { APPROVE, isApproved, type PendingPlan } from "../runtime/tools.ts";
 import { type Target, type TargetFlags, targetCommand, withTarget } from "./target.ts";
 
+const PLAN_HELP = `
+Examples:
+  chandler plan tfm/db
+  chandler plan -n platform nop/operators`;
+
+const APPROVE_HELP = `
+Examples:
+  chandler approve tfm/db
+  chandler approve nop/operators --id metallb@v0.15.0`;
+
 export function planCommand(): Command {
   return targetCommand("plan")
     .description("Show the plan that waits for approval")
+    .addHelpText("after", PLAN_HELP)
     .action((reference: string, flags: TargetFlags) =>
       withTarget(reference, flags, async (target) => {
         const plans = await plansOf(target);
@@ -22,6 +33,7 @@ export function approveCommand(): Command {
   return targetCommand("approve")
     .description("Show the plan that waits for approval, and ask whether to apply it")
     .option("--id <id>", "Approve without asking, if this is the plan's id")
+    .addHelpText("after", APPROVE_HELP)
     .action((reference: string, flags: TargetFlags & { id?: string }) =>
       withTarget(reference, flags, (target) => approve(target, flags.id?.trim())),
     );

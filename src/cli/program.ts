@@ -3,19 +3,35 @@ import { Command } from "commander";
 import { codeOf, printable } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
 import { VERSION } from "../operator/version.ts";
+import { completionCommand } from "./completion.ts";
 import { demoCommand, devCommand } from "./dev.ts";
+import { doctorCommand } from "./doctor.ts";
+import { explainCommand } from "./explain.ts";
 import { manifestsCommand } from "./manifests.ts";
+import { migrateCommand } from "./migrate.ts";
 import { approveCommand, planCommand } from "./plan.ts";
 import { renderCommand } from "./render.ts";
 import { roleCommand } from "./role.ts";
 import { runCommand } from "./run.ts";
 import { runnerCommand } from "./runner.ts";
 import { stateCommand } from "./state.ts";
+import { statusCommand } from "./status.ts";
 
-function chandlerCommand(): Command {
-  return new Command("chandler")
+const HELP = `
+Examples:
+  chandler status -A                 # is all well?
+  chandler explain deployment/web    # and if not, where is it stuck?
+  chandler help migrate`;
+
+function chandlerCommand(name: string): Command {
+  return new Command(name)
     .description("A Kubernetes operator that supplies applications with the Secrets they want")
     .version(VERSION)
+    .addHelpText("after", HELP)
+    .addCommand(statusCommand())
+    .addCommand(explainCommand())
+    .addCommand(doctorCommand())
+    .addCommand(migrateCommand())
     .addCommand(runCommand())
     .addCommand(manifestsCommand())
     .addCommand(renderCommand())
@@ -24,17 +40,36 @@ function chandlerCommand(): Command {
     .addCommand(stateCommand())
     .addCommand(roleCommand())
     .addCommand(runnerCommand(), { hidden: true })
+    .addCommand(completionCommand())
     .addCommand(devCommand())
     .addCommand(demoCommand());
 }
 
 async function dispatch(invokedAs: string, args: readonly string[]): Promise<void> {
-  if (basename(invokedAs).startsWith("clever-kubernetes-operator")) {
+  const name = basename(invokedAs);
+  if (name.startsWith("clever-kubernetes-operator")) {
     const { cleverOperatorCommand } = await import("./clever-kubernetes-operator.ts");
     await cleverOperatorCommand().parseAsync(args, { from: "user" });
-  } else {
-    await chandlerCommand().parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    return;
   }
+  // kubectl runs `kubectl-chandler` for its plugin, and `kubectl_complete-chandler` to complete it.
+  const program = chandlerCommand(name.startsWith("kubectl") ? "kubectl chandler" : "chandler");
+  if (name.startsWith("kubectl_complete")) await complete(program, args, true);
+  else if (args[0] === "__complete") await complete(program, args.slice(1), false);
+  else await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+}
+
+async function complete(
+  program: Command,
+  words: readonly string[],
+  isForKubectl: boolean,
+): Promise<void> {
+  const { candidatesFor } = await import("./candidates.ts");
+  const candidates = await candidatesFor(program, words).catch(() => []);
+  // Cobra's directive for "add no space, and offer no files".
+  const directive = isForKubectl && candidates[0]?.endsWith("/") ? [":6"] : [];
+  process.stdout.write([...candidates, ...directive].map((line) => `${line}\n`).join(""));
+  if (candidates.length === 0 && !isForKubectl) process.exitCode = 1;
 }
 
 export async function main(invokedAs: string, args: readonly string[]): Promise<void> {
@@ -48,6 +83,6 @@ export async function main(invokedAs: string, args: readonly string[]): Promise<
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     process.stderr.write(`error: ${error.message.split("\n").map(printable).join("\n")}\n`);
-    process.exitCode = 1;
+    process.exitCode ||= 1;
   }
 }

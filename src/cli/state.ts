@@ -4,6 +4,11 @@ import { FileError, UserError } from "../formats/user-error.ts";
 import type { StateTools } from "../runtime/tools.ts";
 import { type Target, type TargetFlags, targetCommand, withTarget } from "./target.ts";
 
+const HELP = `
+Examples:
+  chandler state pull tfm/db > db.tfstate
+  chandler state push tfm/db db.tfstate`;
+
 export function stateCommand(): Command {
   const pull = targetCommand("pull")
     .description("Print the state, secret values included")
@@ -32,6 +37,7 @@ export function stateCommand(): Command {
     });
   return new Command("state")
     .description("Read or replace an object's Terraform state")
+    .addHelpText("afterAll", HELP)
     .addCommand(pull)
     .addCommand(push);
 }

@@ -40,6 +40,21 @@ metadata:
     fancycrets.secretFormat.DATABASE_URL: "postgres://{user}:{password|urlencode}@{host}:{port|default=5432}/shop"
 `;
 
+const WORKLOAD = `\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  annotations: {chandler.dev/restart-on-change: "true"}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - {name: web, image: shop, envFrom: [secretRef: {name: web}]}
+`;
+
 const Stored = z.object({
   metadata: z.object({ annotations: StringMap }),
   data: StringMap.default({}),
@@ -55,12 +70,12 @@ export async function runDemo(executable: string, env: Environment, stage: Stage
 
     stage.step("Run Chandler with a Role in one namespace");
     const args = [
-      "--modules=secrets,terraform",
+      "--modules=secrets,rollout,terraform",
       "--namespace=default",
       "--terraform-executor=local",
     ];
     stage.command(["chandler", "run", ...args]);
-    const modules = modulesNamed(["secrets", "terraform"]);
+    const modules = modulesNamed(["secrets", "rollout", "terraform"]);
     await installCrds(cluster, modules);
     const kubeconfig = await install(cluster, {
       modules,
@@ -103,14 +118,27 @@ class Story {
     await this.kubectl(["apply", "-f", "-"], TARGET);
     const first = await this.show(({ url }) => url !== "");
 
+    this.stage.step("Give it to a Deployment, which is not rolled by opting in");
+    await this.kubectl(["apply", "-f", "-"], WORKLOAD);
+    await waitUntil("it is followed", () => this.annotation(".metadata", "restart-baseline"));
+
     this.stage.step("Ask for a longer password: that destroys the old one, so the plan waits");
     await this.patch("tfm/db", { spec: { vars: { length: 20 } } });
     const id = await this.planId();
+    await this.chandler(["explain", "deployment/web"]);
     await this.chandler(["plan", "tfm/db"]);
 
-    this.stage.step("Approve it, and the composed key follows");
+    this.stage.step("Approve it: the composed key follows, and the Deployment is rolled");
     await this.chandler(["approve", "tfm/db", "--id", id]);
     const second = await this.show(({ url }) => url !== first.url);
+    const mark = (): Promise<string> => this.annotation(".spec.template.metadata", "restarted-for");
+    await waitUntil("it is rolled", mark);
+    this.stage.say(
+      `=> deployment/web: a new pod template, with chandler.dev/restarted-for: ${await mark()}`,
+    );
+    this.stage.say("   This cluster has no nodes, so no pod starts.");
+    await this.chandler(["explain", "tfm/db"]);
+    await this.chandler(["status"]);
 
     this.stage.step("Mistype a template: the data stays, and the Secret says why");
     await this.setTemplate("postgres://{user}:{pasword}@{host}/shop");
@@ -119,6 +147,11 @@ class Story {
     this.stage.step("Mend it, and the Secret heals");
     await this.setTemplate("postgres://{user}:{password|urlencode}@{host}/shop");
     await this.show(({ url, error }) => error === undefined && url !== second.url);
+  }
+
+  private annotation(metadata: string, name: string): Promise<string> {
+    const path = `{${metadata}.annotations.chandler\\.dev/${name}}`;
+    return this.cluster.kubectl(["get", "deployment/web", `-ojsonpath=${path}`]);
   }
 
   private setTemplate(template: string): Promise<void> {

@@ -109,6 +109,8 @@ async function linkPrograms(cluster: ControlPlane, executable: string): Promise<
   const bin = join(cluster.directory, "bin");
   await mkdir(bin);
   await symlink(cluster.toolchain.kubectl, join(bin, "kubectl"));
-  await symlink(executable, join(bin, "chandler"));
+  for (const name of ["chandler", "kubectl-chandler", "kubectl_complete-chandler"]) {
+    await symlink(executable, join(bin, name));
+  }
   return bin;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Client } from "./client.ts";
 import type { Kind } from "./kind.ts";
+import type { ObjectName } from "./object.ts";
 
 const Names = z
   .array(z.string())
@@ -43,7 +44,8 @@ const RulesReview = review(
   "SelfSubjectRulesReview",
   z.object({ resourceRules: Rules, nonResourceRules: Rules }),
 );
-const AccessReview = review("SelfSubjectAccessReview", z.object({ allowed: z.boolean() }));
+const Verdict = z.object({ allowed: z.boolean() });
+const AccessReview = review("SelfSubjectAccessReview", Verdict);
 
 /** The review needs a namespace. In one that cannot exist, only cluster-wide rules hold. */
 const NO_NAMESPACE = "-";
@@ -57,8 +59,7 @@ export class Access {
   async allows(right: Right): Promise<boolean> {
     if ((await this.rulesIn(right.namespace)).some((rule) => grants(rule, right))) return true;
     // Authorizers other than RBAC, as on managed clusters, do not list their rules.
-    const [resource, subresource] = right.resource.split("/");
-    const spec = { resourceAttributes: { ...right, resource, subresource } };
+    const spec = { resourceAttributes: attributesOf(right) };
     return (await this.client.create(AccessReview, {}, { spec })).status.allowed;
   }
 
@@ -84,6 +85,31 @@ export class Access {
     this.rules.set(namespace, rules);
     return rules;
   }
+}
+
+/** Whether a ServiceAccount has a right. A namespace's administrator may ask this about that namespace. */
+export async function isAllowedFor(
+  account: ObjectName,
+  right: Right,
+  client: Client,
+): Promise<boolean> {
+  const { namespace } = right;
+  const kind = review(`${namespace ? "Local" : ""}SubjectAccessReview`, Verdict);
+  const spec = {
+    user: `system:serviceaccount:${account.namespace}:${account.name}`,
+    groups: [
+      "system:authenticated",
+      "system:serviceaccounts",
+      `system:serviceaccounts:${account.namespace}`,
+    ],
+    resourceAttributes: attributesOf(right),
+  };
+  return (await client.create(kind, { namespace }, { spec })).status.allowed;
+}
+
+function attributesOf(right: Right): object {
+  const [resource, subresource] = right.resource.split("/");
+  return { ...right, resource, subresource };
 }
 
 function rightsIn(rule: PolicyRule, namespace: string): Right[] {

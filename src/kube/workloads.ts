@@ -45,7 +45,7 @@ export const Pod: Kind<Pod> = {
   schema: PodShape,
 };
 
-function metadataOnly(group: string, kind: string): Kind<KubeObject> {
+export function metadataOnly(group: string, kind: string): Kind<KubeObject> {
   const plural = `${kind.toLowerCase()}s`;
   return { group, version: "v1", kind, plural, schema: z.object({ metadata: Metadata }) };
 }

@@ -3,7 +3,7 @@ import type { Module, Permission } from "../runtime/module.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../runtime/setting.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
-const LABELS = { "app.kubernetes.io/name": "chandler" };
+export const LABELS = { "app.kubernetes.io/name": "chandler" };
 export const ACCOUNT = "chandler";
 export const DEFAULT_HOME = "chandler-system";
 

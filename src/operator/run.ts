@@ -14,6 +14,7 @@ import { Manager } from "../runtime/manager.ts";
 import type { Metrics } from "../runtime/metrics.ts";
 import type { Settings } from "../runtime/setting.ts";
 import { serveEndpoints } from "./endpoints.ts";
+import { instanceOf, leaseMetadata } from "./instance.ts";
 import { modulesNamed } from "./modules.ts";
 import { SETTINGS } from "./settings.ts";
 import { VERSION } from "./version.ts";
@@ -62,8 +63,7 @@ export async function runOperator({
 
   const host = isInPod(env) ? "0.0.0.0" : "127.0.0.1";
   const listen = settings.get(SETTINGS.listen) ?? { host, port: 7080 };
-  const about = { version: VERSION, modules, namespaces };
-  const endpoints = await serveEndpoints(listen, { manager, metrics, about });
+  const endpoints = await serveEndpoints(listen, { manager, metrics, about: instanceOf(settings) });
   log.info(
     {
       version: VERSION,
@@ -101,7 +101,11 @@ async function firstContact(client: Client, connection: Connection): Promise<str
 function electionFor(settings: Settings, { namespace }: Connection): ElectionOptions | undefined {
   if (!settings.get(SETTINGS.leaderElect)) return undefined;
   const name = settings.get(SETTINGS.leaseName) ?? leaseNameFor(settings.get(SETTINGS.namespace));
-  return { lease: { namespace, name }, durationSeconds: settings.get(SETTINGS.leaseSeconds) };
+  return {
+    lease: { namespace, name },
+    durationSeconds: settings.get(SETTINGS.leaseSeconds),
+    metadata: leaseMetadata(instanceOf(settings)),
+  };
 }
 
 /** Shards get a Lease each. Modules play no part: a rollout that adds one must not have two leaders. */

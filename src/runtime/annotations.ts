@@ -86,16 +86,18 @@ function faultOf(name: string, bearer: Bearer): string | undefined {
   }
   if (WRITTEN_BY_CHANDLER.test(name)) return undefined;
 
-  const { spelling, slips } = nearestTo(name);
+  const { spelling, slips } = nearestTo(name, bearer);
   if (slips > MOST_SLIPS && !OURS.test(name)) return undefined;
   return `Chandler has no such annotation. Did you mean ${quote(spelling)}?`;
 }
 
-function nearestTo(name: string): { spelling: string; slips: number } {
-  const candidates = Object.keys(WRITTEN_BY_USERS).flatMap((known) => {
+function nearestTo(name: string, bearer: Bearer): { spelling: string; slips: number } {
+  const candidates = Object.entries(WRITTEN_BY_USERS).flatMap(([known, bearers]) => {
     const rate = (written: string, spelling: string): { spelling: string; slips: number } => ({
       spelling,
-      slips: distance(written.toLowerCase(), known.toLowerCase()),
+      slips:
+        distance(written.toLowerCase(), known.toLowerCase()) +
+        (bearers.includes(bearer) ? 0 : MOST_SLIPS),
     });
     if (!known.endsWith(".")) return rate(name, known);
     // The key may begin after any separator, or be missing.

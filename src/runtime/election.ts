@@ -21,6 +21,8 @@ export interface ElectionOptions {
   readonly lease: ObjectName;
   /** A leader gives up after two thirds of this without a renewal. */
   readonly durationSeconds: number;
+  /** Labels and annotations, which the holder keeps on the Lease. */
+  readonly metadata?: object;
 }
 
 /** Leader election on a Lease, compatible with client-go's. It never compares two hosts' clocks. */
@@ -159,9 +161,17 @@ export class Election {
   private write(current: Lease | undefined, spec: object, request: RequestOptions): Promise<Lease> {
     const { namespace, name } = this.options.lease;
     if (!current) {
-      return this.client.create(Lease, { namespace }, { metadata: { name }, spec }, request);
+      return this.client.create(
+        Lease,
+        { namespace },
+        { metadata: { ...this.options.metadata, name }, spec },
+        request,
+      );
     }
-    const metadata = { resourceVersion: current.metadata.resourceVersion };
+    const metadata = {
+      ...this.options.metadata,
+      resourceVersion: current.metadata.resourceVersion,
+    };
     return this.client.patch(Lease, { namespace, name }, { metadata, spec }, request);
   }
 }

@@ -4,6 +4,7 @@ import type { Resource } from "../kube/kind.ts";
 import type { Environment } from "../net/proxy.ts";
 import type { ControllerFactory } from "./controller.ts";
 import type { CustomKind } from "./custom-kind.ts";
+import type { Inspector } from "./inspection.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Setting, Settings } from "./setting.ts";
@@ -40,5 +41,6 @@ export interface Module {
   readonly fileSections?: readonly string[];
   kinds?(): Promise<readonly CustomKind[]>;
   tools?(): Promise<readonly KindTools[]>;
+  inspector(): Promise<Inspector>;
   controllers(setup: Setup): Promise<readonly ControllerFactory[]>;
 }

@@ -11,6 +11,7 @@ import { MODULES } from "../../src/operator/modules.ts";
 import { POSTGRES, shop } from "../support/clever-cloud.ts";
 import { useCluster } from "../support/cluster.ts";
 import { upstreamFixture } from "../support/fixtures.ts";
+import { migrate } from "../support/migration.ts";
 
 const upstream = upstreamFixture("clever-cloud");
 const read = (...path) => readFileSync(join(upstream, ...path), "utf8");
@@ -109,7 +110,9 @@ describe.runIf(upstream)("clever-kubernetes-operator", () => {
     });
     await fresh.delete();
 
-    await installCrds(cluster.plane, MODULES);
+    const preview = await migrate(cluster, "clever-kubernetes-operator");
+    expect(preview).toMatch(/renamed in .*: unchanged/);
+    expect(preview).toMatch(/restored in .*: may change\n.*looked for by name/);
     for (const { object, addon, secret } of held) {
       await object.expectReason("Available", addon.id);
       await object.expectReason("SpecDiffers", "", "Drifted");

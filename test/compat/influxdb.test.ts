@@ -13,6 +13,7 @@ import { upstreamFixture } from "../support/fixtures.ts";
 import { grants, useInflux } from "../support/influx-client.ts";
 import { permissions, site } from "../support/influxdb.ts";
 import { leftBehind } from "../support/influxdb-operator.ts";
+import { migrate } from "../support/migration.ts";
 import { listen } from "../support/server.ts";
 
 const upstream = upstreamFixture("influxdb");
@@ -80,11 +81,15 @@ describe.runIf(upstream)("influxdb-operator", () => {
     await it.ns.create("writer", { token: made.token });
     const successor = await admin.bucket(it.org, doomed.name);
 
-    const [, patch] = /--type=merge -p '(.+)'/.exec(
-      readFileSync("docs/influxdb-operator.md", "utf8"),
-    );
-    await cluster.kubectl(["patch", ...crds, "--type=merge", "-p", patch]);
-    await installCrds(cluster.plane, modulesNamed(["influxdb"]));
+    const hooks = ["mutating", "validating"].map((type) => ({
+      path: `/apis/admissionregistration.k8s.io/v1/${type}webhookconfigurations`,
+      metadata: { name: `influxdb-operator-${type}-webhook-configuration` },
+    }));
+    for (const { path, metadata } of hooks) await cluster.call("POST", path, { metadata });
+    const preview = await migrate(cluster, "influxdb-operator");
+    expect(preview).toMatch(/Token\/.*: changes\n.*Its token is kept/);
+    expect(preview).toMatch(/Bucket\/doomed .*\n.*being deleted/);
+    for (const { path } of hooks) expect((await cluster.call("GET", path)).items).toEqual([]);
     const left = await cluster.kubectl([
       "get",
       ...crds,

@@ -35,6 +35,7 @@ export class Api {
     route("GET /v2/products/addonproviders", () =>
       PROVIDERS.map(({ id, plans }) => ({ id, plans, regions: REGIONS })),
     ),
+    route("GET /v2/self", () => ({ id: "user_simulated" })),
     route(`GET ${ADDONS}`, (call) => this.list(call)),
     route(`POST ${ADDONS}`, (call) => this.create(call)),
     route(`GET ${ADDONS}/([^/]+)`, (call) => this.find(call).view()),

@@ -10,19 +10,22 @@ import type { Visit } from "./visit.ts";
 const SET_UP_MS = 5 * 60_000;
 const POLL_MS = 3000;
 
-function secretNameOf({ draft }: Visit): string {
-  return draft.spec.secretName ?? `${draft.metadata.name}-secrets`;
+export function secretNameOf({
+  spec,
+  metadata,
+}: Pick<Visit["draft"], "spec" | "metadata">): string {
+  return spec.secretName ?? `${metadata.name}-secrets`;
 }
 
 export function secretOf(visit: Visit): OwnedSecret {
-  return new OwnedSecret(visit.draft, secretNameOf(visit), visit.context);
+  return new OwnedSecret(visit.draft, secretNameOf(visit.draft), visit.context);
 }
 
 /** Brings the Secret, and the fields of the status that come from it, up to date. */
 export async function publish(visit: Visit, addon: Addon): Promise<void> {
   if (visit.product.shape === "config") await publishConfiguration(visit, addon);
   else await publishVariables(visit, addon);
-  visit.draft.status.secretName = secretNameOf(visit);
+  visit.draft.status.secretName = secretNameOf(visit.draft);
 }
 
 /** A ConfigProvider's variables go the other way: from the spec to Clever Cloud. */

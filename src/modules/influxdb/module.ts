@@ -18,5 +18,6 @@ export const influxdb: Module = {
   ],
   settings: [OPEN_SECRETS],
   kinds: async () => (await import("./kinds.ts")).KINDS,
+  inspector: async () => (await import("./inspector.ts")).INSPECTOR,
   controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
 };

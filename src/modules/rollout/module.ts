@@ -15,5 +15,6 @@ export const rollout: Module = {
     ),
   ],
   settings: Object.values(ROLLOUT_SETTINGS),
+  inspector: async () => (await import("./inspector.ts")).INSPECTOR,
   controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
 };

@@ -11,9 +11,7 @@ import { Pace } from "./pace.ts";
 import { expand } from "./patterns.ts";
 import { readAll } from "./readings.ts";
 import { slipsOn, type Wish, wishOf } from "./wish.ts";
-import type { Workload } from "./workload.ts";
-
-const PAUSED = "It is paused, so a change rolls it only once it is resumed.";
+import { PAUSED, type Workload } from "./workload.ts";
 
 export interface RollerOptions {
   readonly settleMs: number;

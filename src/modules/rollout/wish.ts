@@ -9,6 +9,7 @@ import type { Workload } from "./workload.ts";
 
 export const RELOADER = "reloader.stakater.com";
 const PAUSE_PERIOD = `deployment.${RELOADER}/pause-period`;
+const RELOADER_TRIGGER = /^((secret|configmap)\.)?reloader\.stakater\.com\/(auto|search|reload)$/;
 const KINDS: readonly DataKind[] = ["Secret", "ConfigMap"];
 
 export interface Wish {
@@ -36,7 +37,12 @@ export function wishOf(workload: Workload, honoursReloader: boolean): Wish | und
   );
   const own = annotations[RESTART_ON_CHANGE];
   if (isTrue(own)) return { uses, patterns: [], spacingMs: 0, accepts: () => true };
-  return honoursReloader && own === undefined ? reloaderWish(annotations, uses) : undefined;
+  if (!honoursReloader || own !== undefined) return undefined;
+  // Reloader looks at the pod template only if the workload itself says nothing.
+  const speaks = Object.keys(workload.metadata.annotations).some((name) =>
+    RELOADER_TRIGGER.test(name),
+  );
+  return reloaderWish(speaks ? workload.metadata.annotations : annotations, uses);
 }
 
 export function slipsOn(workload: Workload): Slip[] {

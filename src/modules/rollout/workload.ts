@@ -5,10 +5,13 @@ import { type KubeObject, Metadata } from "../../kube/object.ts";
 import { DaemonSet, Deployment, StatefulSet } from "../../kube/workloads.ts";
 import { type Use, usesIn } from "./uses.ts";
 
+export const PAUSED = "It is paused, so a change rolls it only once it is resumed.";
+
 /** All that is kept of a Deployment, a StatefulSet or a DaemonSet. */
 export interface Workload extends KubeObject {
   readonly podAnnotations: StringMap;
   readonly uses: readonly Use[];
+  readonly isRunning: boolean;
   readonly isPaused: boolean;
   /** Why a new template would not replace all its pods. */
   readonly hindrance: string | undefined;
@@ -19,6 +22,7 @@ const schema = z.object({ metadata: Metadata, spec: z.custom<JsonObject>(isJsonO
     metadata,
     podAnnotations: StringMap.parse(objectAt(spec, "template", "metadata", "annotations")),
     uses: usesIn(objectAt(spec, "template", "spec")),
+    isRunning: spec.replicas !== 0,
     isPaused: spec.paused === true,
     hindrance: hindranceIn(objectAt(spec, "updateStrategy")),
   }),

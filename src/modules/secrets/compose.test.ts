@@ -203,3 +203,73 @@ test("keys that fail for one cause are reported together", async () => {
     /^fancycrets.secretFormat.K0, K1, K10 and 27 more: there is no key "nope" in s\./,
   );
 });
+
+const copying = (list, more = {}) => ({ "chandler.dev/copy-from": list, ...more });
+
+test("all keys are copied, the last winning, under a template and beside keys set by hand", async () => {
+  const annotations = copying("a,\n b, b prefix=B_", recipe([], { x: "own {z}" }));
+  const [a, b] = [secret("a", { x: "a", y: "a", hand: "a" }), secret("b", { y: "b", z: "b" })];
+  const { set, warning } = await composed(secret("t", { hand: "mine" }, annotations), a, b);
+  expect(set).toEqual({ x: "own b", y: "b", z: "b", B_y: "b", B_z: "b" });
+  expect(warning).toContain("has its own hand");
+});
+
+test("a copy has its original's composed keys as they will be", async () => {
+  const before = { "chandler.dev/composed-keys": "old" };
+  const original = secret("a", { old: "1", hand: "1" }, { ...before, ...recipe([], { new: "2" }) });
+  const { set, removed } = await composed(
+    secret("t", { old: "1" }, copying("a", before)),
+    original,
+  );
+  expect([set, removed]).toEqual([{ hand: "1", new: "2" }, ["old"]]);
+});
+
+test.each([
+  ["has no keys", copying("a"), secret("a", {})],
+  ["is not the name of a source", copying(" "), secret("a", {})],
+  ["cannot itself be composed", copying("a"), secret("a", { x: "1" }, copying("t"))],
+  [
+    "cannot be a source",
+    copying("a"),
+    secret("a", { x: "1" }, { "chandler.dev/send-only-to": "x" }),
+  ],
+  ["names of ConfigMaps", { "chandler.dev/template-from": "secret:a" }, secret("a", { x: "1" })],
+  [
+    "makes this key too",
+    { "chandler.dev/generate.x": "hex", ...recipe([], { x: "1" }) },
+    secret("a", {}),
+  ],
+])("nothing is written if a source %s", async (message, annotations, source) => {
+  const { set, removed, error } = await composed(secret("t", {}, annotations), source);
+  expect([set, removed, error]).toEqual([{}, [], expect.stringContaining(message)]);
+});
+
+test("a grant reaches a composed Secret's values, and neither its sources nor their names", async () => {
+  const theirs = (name, values, annotations) =>
+    secret(name, values, annotations, { namespace: "other" });
+  const shared = (template) =>
+    theirs("db", {}, { "chandler.dev/share-with": "ns", ...recipe(["root"], { url: template }) });
+  const root = theirs("root", { password: "p" }, recipe([], { loop: "{loop}" }));
+  const target = (...sources) => secret("t", {}, recipe(sources, { A: "{url}" }));
+
+  const sound = theirs("root", { password: "p" }, {});
+  expect((await composed(target("other/db"), shared("x:{password}"), sound)).set).toEqual({
+    A: "x:p",
+  });
+  expect(
+    (await composed(target("other/db", "other/root"), shared("{password}"), sound)).error,
+  ).toContain("No Secret other/root is shared");
+  const { error } = await composed(target("other/db"), shared("{loop}"), root);
+  expect([error.includes("cycle"), /root|loop/.test(error)]).toEqual([true, false]);
+});
+
+test("a template error is never the value (external-secrets#126), and urlencode is built in (#6066)", async () => {
+  const source = secret("s", { password: "a b@/" });
+  const of = (template) =>
+    composed(secret("t", { A: "old" }, recipe(["s"], { A: template })), source);
+  expect((await of("{password|urlencode}")).set).toEqual({ A: "a%20b%40%2F" });
+  expect(await of("{password")).toMatchObject({
+    set: {},
+    error: expect.stringContaining("never closed"),
+  });
+});

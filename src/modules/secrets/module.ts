@@ -10,6 +10,7 @@ export const secrets: Module = {
     { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
     { resource: ConfigMap, verbs: ["get", "list", "watch"] },
   ],
+  inspector: async () => (await import("./inspect/inspector.ts")).INSPECTOR,
   async controllers() {
     const { Composer } = await import("./reconcile.ts");
     const { ConfigMapSlips } = await import("./slips.ts");

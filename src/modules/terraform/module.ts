@@ -25,5 +25,6 @@ export const terraform: Module = {
   settings: Object.values(TERRAFORM_SETTINGS),
   kinds: async () => (await import("./kinds.ts")).KINDS,
   tools: async () => (await import("./tools.ts")).TOOLS,
+  inspector: async () => (await import("./inspector.ts")).INSPECTOR,
   controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),
 };

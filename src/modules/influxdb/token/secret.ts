@@ -1,4 +1,5 @@
 import type { Secret } from "../../../kube/builtin.ts";
+import type { Metadata } from "../../../kube/object.ts";
 import { stalled } from "../../../runtime/conditions.ts";
 import type { Draft } from "../../../runtime/draft.ts";
 import { OwnedSecret } from "../../../runtime/owned-secret.ts";
@@ -21,6 +22,11 @@ export interface Stored {
   readonly secret: Secret;
 }
 
+export function secretNameOf({ spec, metadata }: { spec: TokenSpec; metadata: Metadata }): string {
+  const stem = metadata.name.slice(0, 247).replace(/\.$/, "");
+  return spec.secretName || `${stem}-${metadata.uid.slice(0, 5)}`;
+}
+
 /** The Secret of a Token, which from InfluxDB 2.9 has the only copy. */
 export class TokenSecret {
   readonly name: string;
@@ -29,9 +35,7 @@ export class TokenSecret {
     private readonly draft: Draft<TokenSpec, TokenStatus>,
     private readonly context: Context<unknown>,
   ) {
-    const { name, uid } = draft.metadata;
-    const stem = name.slice(0, 247).replace(/\.$/, "");
-    this.name = draft.spec.secretName || `${stem}-${uid.slice(0, 5)}`;
+    this.name = secretNameOf(draft);
   }
 
   /** The token that is stored, if any is. Stalls if no new one could be. */

@@ -75,10 +75,8 @@ export const SIMPLE_BLUEPRINT: Blueprint<SimpleSpec, SimpleStatus> = {
   async inherit({ draft }, secret, vault, inputs) {
     const { spec, status } = draft;
     const value = textIn(await secret.read(), "random_value");
-
-    const shape = shapeOf(spec);
-    if (!value || !(status.lastAppliedHash === hashOf(spec) || fits(value, shape))) return;
-    const tfstate = stateWith(value, shape);
+    if (!inheritable(value, spec, status.lastAppliedHash)) return;
+    const tfstate = stateWith(value, shapeOf(spec));
     const applied = { inputs, time: new Date().toISOString() };
     await vault.write(
       { applied, state: summaryOf(tfstate) },
@@ -87,6 +85,16 @@ export const SIMPLE_BLUEPRINT: Blueprint<SimpleSpec, SimpleStatus> = {
   },
 };
 
-function textIn(secret: Secret | undefined, key: string): string | undefined {
+/** Whether the value that opr8r left is what the spec asks for. */
+export function inheritable(
+  value: string | undefined,
+  spec: SimpleSpec,
+  appliedHash: string | undefined,
+): value is string {
+  const shape = shapeOf(spec);
+  return value !== undefined && (appliedHash === hashOf(spec) || fits(value, shape));
+}
+
+export function textIn(secret: Secret | undefined, key: string): string | undefined {
   return Buffer.from(own(secret?.data ?? {}, key) ?? "", "base64").toString() || undefined;
 }

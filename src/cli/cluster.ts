@@ -1,0 +1,96 @@
+// What the commands that act on a cluster, with their user's own rights, have in common.
+import { type Command, Option } from "commander";
+import { messageOf, quote, suggestion } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import { Client } from "../kube/client.ts";
+import { type ClusterChoice, findCluster } from "../kube/find-cluster.ts";
+import { resourceName } from "../kube/kind.ts";
+import { isNamespaceName } from "../kube/object.ts";
+import { Transport } from "../kube/transport.ts";
+import type { NamedResource } from "../runtime/inspection.ts";
+
+export interface ClusterFlags extends ClusterChoice {
+  readonly namespace?: string;
+}
+
+export interface Session {
+  readonly client: Client;
+  /** The flag's, or else the context's. */
+  readonly namespace: string;
+  readonly server: string;
+}
+
+export function addClusterFlags(
+  command: Command,
+  namespaceHelp = "Default: the context's",
+): Command {
+  return command
+    .option("-n, --namespace <name>", namespaceHelp)
+    .option("--kubeconfig <file>", "Default: KUBECONFIG, then ~/.kube/config")
+    .option("--context <name>", "Default: the current one");
+}
+
+export function outputOption(usual: string): Option {
+  return new Option("-o, --output <format>", "Output format")
+    .choices([usual, "json"])
+    .default(usual);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export async function withCluster<T>(
+  flags: ClusterFlags,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const connection = await findCluster(flags, process.env);
+  const namespace = flags.namespace?.trim() ?? connection.namespace;
+  if (!isNamespaceName(namespace)) {
+    throw new UserError(
+      `${quote(namespace)} is not a namespace's name. Write one, in a-z, 0-9 and "-".`,
+    );
+  }
+  const server = connection.server.origin;
+  const transport = new Transport(connection);
+  try {
+    return await work({ client: new Client(transport), namespace, server });
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(`${server}: ${describeFault(error)}`);
+  } finally {
+    await transport.close();
+  }
+}
+
+export function describeFault(error: unknown): string {
+  // The advice to apply the operator's roles is not for a person.
+  return messageOf(error).replace(/ Apply the roles.*/, "");
+}
+
+/** Reads `KIND/NAME` as kubectl would, and picks from those that a command is for. */
+export function parseReference<T>(
+  reference: string,
+  choices: readonly T[],
+  kindOf: (choice: T) => NamedResource,
+): { readonly choice: T; readonly name: string } {
+  const [, word = "", name = ""] = /^([^/]+)\/([^/]+)$/.exec(reference.trim()) ?? [];
+  if (!name)
+    throw new UserError(`Write ${quote(reference)} as KIND/NAME, such as terraformmodule/db.`);
+  const choice = choices.find((one) => namesOf(kindOf(one)).includes(word.toLowerCase()));
+  if (choice) return { choice, name };
+  const kinds = choices.map((one) => kindOf(one).kind);
+  throw new UserError(
+    `This command is for ${kinds.join(", ")}, not ${quote(word)}.${suggestion(word, kinds)}`,
+  );
+}
+
+function namesOf(kind: NamedResource): string[] {
+  const singular = kind.kind.toLowerCase();
+  return [
+    singular,
+    kind.plural,
+    ...kind.shortNames,
+    resourceName(kind),
+    `${singular}.${kind.group}`,
+  ];
+}

@@ -1,0 +1,67 @@
+import { Command } from "commander";
+import { UserError } from "../formats/user-error.ts";
+import type { Diagnosis } from "../inspect/doctor/doctor.ts";
+import { loadSettings } from "../operator/load-settings.ts";
+import { ACCOUNT } from "../operator/rbac.ts";
+import { ALL_SETTINGS, SETTINGS } from "../operator/settings.ts";
+import { NamespaceName } from "../runtime/setting.ts";
+import { outputOption, printJson, withCluster } from "./cluster.ts";
+import { addSettingFlags } from "./setting-flags.ts";
+
+const HELP = `
+It takes every setting of "chandler run". Modules and namespaces default to what the operator's Lease says.
+Exits with 1 if it finds a problem. It changes nothing.
+
+Examples:
+  chandler doctor
+  chandler doctor --modules secrets,rollout --namespace team-a`;
+const SHOWN = /^--(config|kubeconfig|context|modules|namespace|no-leader-elect)$/;
+
+type Flags = { operatorNamespace?: string; serviceAccount: string; output: string };
+
+export function doctorCommand(): Command {
+  const command = addSettingFlags(new Command("doctor"), ALL_SETTINGS);
+  for (const option of command.options) option.hideHelp(!SHOWN.test(option.long ?? ""));
+  return command
+    .description("Check the installation, and give the cure for each fault")
+    .option("--operator-namespace <name>", "Where the operator runs. Default: where its Lease is")
+    .option("--service-account <name>", "The operator's account", ACCOUNT)
+    .addOption(outputOption("text"))
+    .addHelpText("after", HELP)
+    .action(examine);
+}
+
+async function examine(flags: Flags): Promise<void> {
+  const { describeDiagnoses } = await import("../inspect/doctor/doctor.ts");
+  const { paintFor } = await import("../inspect/paint.ts");
+  const findings = await diagnosesFor(flags);
+  const ok = !findings.some(({ outcome }) => outcome === "problem");
+  if (flags.output === "json") printJson({ ok, findings });
+  else process.stdout.write(describeDiagnoses(findings, paintFor(process.stdout, process.env)));
+  if (!ok) process.exitCode = 1;
+}
+
+async function diagnosesFor(flags: Flags): Promise<Diagnosis[]> {
+  const { diagnose } = await import("../inspect/doctor/doctor.ts");
+  const { View } = await import("../kube/view.ts");
+  const { env } = process;
+  const settings = await loadSettings(flags, env);
+  const home = NamespaceName.optional().safeParse(flags.operatorNamespace);
+  if (!home.success) throw new UserError(`--operator-namespace: ${home.error.issues[0]?.message}`);
+
+  const choice = {
+    kubeconfig: settings.get(SETTINGS.kubeconfig),
+    context: settings.get(SETTINGS.context),
+  };
+  const common = { settings, env, operatorNamespace: home.data, account: flags.serviceAccount };
+  try {
+    return await withCluster(choice, ({ client, namespace, server }) =>
+      diagnose({ ...common, view: new View(client, namespace), server }),
+    );
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const cure =
+      'Check that "kubectl version" works, or choose another cluster with --kubeconfig or --context.';
+    return [{ check: "Cluster", outcome: "problem", message: error.message, cure }];
+  }
+}

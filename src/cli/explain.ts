@@ -1,0 +1,62 @@
+import { Command } from "commander";
+import { printable } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import type { NamedResource } from "../runtime/inspection.ts";
+import {
+  addClusterFlags,
+  type ClusterFlags,
+  outputOption,
+  parseReference,
+  printJson,
+  withCluster,
+} from "./cluster.ts";
+
+const HELP = `
+It shows the names of keys, and never a value.
+
+Examples:
+  chandler explain deployment/web     # where its keys come from, and what they wait for
+  chandler explain postgresql/db      # all that a change to this would reach
+  chandler explain secret/web -o json`;
+
+export function explainCommand(): Command {
+  return addClusterFlags(new Command("explain"))
+    .description("Draw the chain that an object is part of, and mark where it is blocked")
+    .argument("<kind/name>", "A workload, a Secret, a ConfigMap or any of Chandler's kinds")
+    .addOption(outputOption("tree"))
+    .addHelpText("after", HELP)
+    .action(explain);
+}
+
+export async function explainableKinds(): Promise<NamedResource[]> {
+  const { inspectorsOf } = await import("../inspect/survey.ts");
+  return (await inspectorsOf()).flatMap((inspector) => inspector.kinds);
+}
+
+async function explain(reference: string, flags: ClusterFlags & { output: string }): Promise<void> {
+  const { ChainWalker } = await import("../inspect/chain.ts");
+  const { paintFor } = await import("../inspect/paint.ts");
+  const { describeHidden } = await import("../inspect/survey.ts");
+  const { drawChain } = await import("../inspect/tree.ts");
+  const { View } = await import("../kube/view.ts");
+  const kinds = await explainableKinds();
+  const { choice, name } = parseReference(reference, kinds, (kind) => kind);
+
+  await withCluster(flags, async ({ client, namespace }) => {
+    const view = new View(client, namespace);
+    const chain = await new ChainWalker(view, kinds).chainOf({
+      kind: choice.kind,
+      namespace,
+      name,
+    });
+    const { object, upstream, downstream } = chain;
+    // One that is missing has a story too, if something makes it or waits for it.
+    if (/Missing|Hidden/.test(object.state) && upstream.length + downstream.length === 0) {
+      throw new UserError(object.message?.replace(/ Create it.*/, ""));
+    }
+    if (flags.output === "json") printJson(chain);
+    else process.stdout.write(drawChain(chain, paintFor(process.stdout, process.env)));
+    const hidden = describeHidden(view);
+    if (hidden) process.stderr.write(`${printable(hidden)}\n`);
+  });
+}

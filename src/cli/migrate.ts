@@ -1,0 +1,44 @@
+import { Command } from "commander";
+import { addClusterFlags, type ClusterFlags } from "./cluster.ts";
+
+const HELP = `
+Without --apply it only reads. With it, it deletes no CRD and none of your objects, and can be run again.
+It does not start Chandler.
+
+Examples:
+  chandler migrate fancycrets
+  chandler migrate influxdb-operator --apply
+  chandler migrate fancycrets --apply --skip sweep`;
+
+export interface MigrateFlags extends ClusterFlags {
+  readonly apply?: boolean;
+  readonly skip?: readonly string[];
+  readonly deployment?: string;
+}
+
+export function migrateCommand(): Command {
+  const collect = (value: string, earlier: string[] = []): string[] => [
+    ...earlier,
+    ...value.split(","),
+  ];
+  return addClusterFlags(new Command("migrate"), "Only the objects of this namespace. Default: all")
+    .description("Preview the move from a replaced operator, or with --apply, make it")
+    .argument(
+      "<upstream>",
+      "fancycrets, clever-kubernetes-operator, influxdb-operator, opr8r or nop-operator",
+    )
+    .option("--apply", "Carry out the steps")
+    .option(
+      "--skip <step>",
+      "Leave out a step, by the name in its brackets; may be repeated",
+      collect,
+    )
+    .option(
+      "--deployment <namespace/name>",
+      "The old operator, if it is not found by its name or image",
+    )
+    .addHelpText("after", HELP)
+    .action(async (upstream: string, flags: MigrateFlags) =>
+      (await import("./run-migration.ts")).runMigration(upstream, flags),
+    );
+}

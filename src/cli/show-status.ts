@@ -1,0 +1,114 @@
+import { printable, quote } from "../formats/messages.ts";
+import { UserError } from "../formats/user-error.ts";
+import { paintFor } from "../inspect/paint.ts";
+import { isAllWell, statusDocument, statusTable } from "../inspect/status.ts";
+import { describeHidden, hiddenFrom, survey } from "../inspect/survey.ts";
+import { Namespace } from "../kube/builtin.ts";
+import { View } from "../kube/view.ts";
+import { pause } from "../net/backoff.ts";
+import { describeFault, type Session, withCluster } from "./cluster.ts";
+import { stopSignal } from "./signals.ts";
+import type { StatusFlags } from "./status.ts";
+
+const CANNOT_LOOK = 2;
+const BATCH_MS = 200;
+const RELIST_MS = 2000;
+const CLEAR_SCREEN = "\u001b[H\u001b[2J";
+
+interface Screen {
+  readonly text: string;
+  /** For standard error, so that a pipe gets only the rows. */
+  readonly notes: readonly string[];
+}
+
+export async function showStatus(flags: StatusFlags): Promise<void> {
+  try {
+    await withCluster(flags, async (session) => {
+      const view = new View(session.client, session.namespace);
+      const first = await look(view, flags);
+      if (flags.watch) await watch(view, session, flags);
+      else print(first);
+    });
+  } catch (error) {
+    process.exitCode = CANNOT_LOOK;
+    throw error;
+  }
+}
+
+async function look(view: View, flags: StatusFlags): Promise<Screen> {
+  const { stdout, env } = process;
+  const namespace = flags.allNamespaces ? undefined : view.home;
+  const entries = (await survey(view, namespace)).filter(({ isBystander }) => !isBystander);
+  if (entries.length === 0) await refuseIfBlind(view, namespace);
+  process.exitCode = isAllWell(entries) ? 0 : 1;
+
+  const notes = [describeHidden(view) ?? []].flat();
+  if (flags.output === "json") {
+    const document = statusDocument(entries, hiddenFrom(view));
+    return { text: `${JSON.stringify(document, null, flags.watch ? 0 : 2)}\n`, notes };
+  }
+  const [worst] = entries;
+  if (!worst) {
+    const where = namespace ? `namespace ${namespace}` : "any namespace";
+    return { text: "", notes: [`Chandler looks after nothing in ${where}.`, ...notes] };
+  }
+  if (stdout.isTTY && !isAllWell(entries)) {
+    const { kind, namespace: home, name } = worst.ref;
+    notes.push(`For the whole story: chandler explain -n ${home} ${kind.toLowerCase()}/${name}`);
+  }
+  const options = {
+    showsNamespaces: !namespace,
+    width: stdout.columns || undefined,
+    paint: paintFor(stdout, env),
+  };
+  return { text: statusTable(entries, options), notes };
+}
+
+/** An empty table must not pass for good news if nothing could be seen, or the namespace is mistyped. */
+async function refuseIfBlind(view: View, namespace: string | undefined): Promise<void> {
+  if (!view.hasListed) {
+    throw new UserError(
+      "You may list nothing that Chandler looks after there. Try another namespace with -n.",
+    );
+  }
+  if (namespace && !(await view.get(Namespace, { namespace: "", name: namespace }))) {
+    throw new UserError(`There is no namespace ${quote(namespace)}.`);
+  }
+}
+
+async function watch(
+  first: View,
+  { client, namespace }: Session,
+  flags: StatusFlags,
+): Promise<void> {
+  const stop = stopSignal();
+  let shown = "";
+  const show = (screen: Screen): void => {
+    if (JSON.stringify(screen) === shown) return;
+    const isTable = flags.output !== "json";
+    if (isTable && process.stdout.isTTY) process.stdout.write(CLEAR_SCREEN);
+    else if (isTable && shown) process.stdout.write("\n");
+    shown = JSON.stringify(screen);
+    print(screen);
+  };
+
+  for (let view = first; !stop.aborted; view = new View(client, namespace)) {
+    const spent = new AbortController();
+    try {
+      while (!view.isStale && !stop.aborted) {
+        show(await look(view, flags));
+        await view.changed(AbortSignal.any([stop, spent.signal]));
+        await pause(BATCH_MS, stop);
+      }
+    } catch (error) {
+      show({ text: "", notes: [`Cannot look; trying again: ${describeFault(error)}`] });
+    }
+    spent.abort();
+    await pause(RELIST_MS, stop);
+  }
+}
+
+function print({ text, notes }: Screen): void {
+  process.stdout.write(text);
+  for (const note of notes) process.stderr.write(`${printable(note)}\n`);
+}

@@ -1,0 +1,193 @@
+import * as z from "zod";
+import { quote } from "../formats/messages.ts";
+import { isNamespaceName, isObjectName, type KubeObject, Metadata } from "../kube/object.ts";
+import { HIDDEN, type View } from "../kube/view.ts";
+import { SHARE_WITH } from "../runtime/grants.ts";
+import {
+  type Edge,
+  type Entry,
+  isUnwell,
+  type NamedResource,
+  type Ref,
+  type State,
+} from "../runtime/inspection.ts";
+import { idOf, survey } from "./survey.ts";
+
+export type Direction = "upstream" | "downstream";
+
+/** An object in a chain, seen from the one that was asked about. */
+export interface Branch extends Ref {
+  readonly state: State | "Present" | "Missing" | "Hidden";
+  readonly reason?: string;
+  readonly message?: string;
+  /** Which keys link it to its parent. With no `makes`, they are used as they are. */
+  readonly via: readonly { readonly keys: readonly string[]; readonly makes?: string }[];
+  /** Its absence is no fault. */
+  readonly isOptional?: boolean;
+  /** What lies beyond it is shown elsewhere. */
+  readonly isRepeat?: boolean;
+  readonly branches: readonly Branch[];
+}
+
+export interface Chain {
+  readonly object: Branch;
+  readonly upstream: readonly Branch[];
+  readonly downstream: readonly Branch[];
+  readonly blocker: Branch | undefined;
+}
+
+/** The keys that matter at some point of a walk. Undefined is all of them. */
+type Keys = ReadonlySet<string> | undefined;
+
+/** Follows the modules' edges from one object, and surveys each namespace that they lead to. */
+export class ChainWalker {
+  private readonly entries = new Map<string, Entry>();
+  private readonly edges = {
+    upstream: new Map<string, Edge[]>(),
+    downstream: new Map<string, Edge[]>(),
+  };
+  private readonly surveyed = new Set<string | undefined>();
+  private readonly walked = new Set<string>();
+
+  constructor(
+    private readonly view: View,
+    private readonly kinds: readonly NamedResource[],
+  ) {}
+
+  async chainOf(ref: Ref): Promise<Chain> {
+    await this.take(ref.namespace);
+    const object = { ...ref, ...(await this.standingOf(ref)), via: [], branches: [] };
+    const upstream = await this.walk(ref, "upstream", undefined);
+    const downstream = await this.walk(ref, "downstream", undefined);
+    const blocker = furthestBlocker(upstream) ?? nearestBlocker([object, ...downstream]);
+    return { object, upstream, downstream, blocker };
+  }
+
+  private async walk(ref: Ref, direction: Direction, keys: Keys): Promise<Branch[]> {
+    if (direction === "downstream") await this.takeReadersOf(ref);
+    const groups = new Map<string, Edge[]>();
+    for (const edge of this.edges[direction].get(idOf(ref)) ?? []) {
+      const id = idOf(farEnd(edge, direction));
+      if (carries(edge, direction, keys)) groups.set(id, [...(groups.get(id) ?? []), edge]);
+    }
+
+    const branches: Branch[] = [];
+    for (const [, edges] of [...groups].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      const [first] = edges;
+      if (first) branches.push(await this.branchTo(farEnd(first, direction), edges, direction));
+    }
+    return branches;
+  }
+
+  private async branchTo(ref: Ref, edges: readonly Edge[], direction: Direction): Promise<Branch> {
+    if (isNamespaceName(ref.namespace)) await this.take(ref.namespace);
+    const keys = keysBeyond(edges, direction);
+    const visit = `${direction} ${idOf(ref)} ${keys ? [...keys].sort() : "*"}`;
+    const isRepeat = this.walked.has(visit) && this.edges[direction].has(idOf(ref));
+    this.walked.add(visit);
+    return {
+      ...ref,
+      ...(await this.standingOf(ref)),
+      via: viaOf(edges),
+      isOptional: edges.every(({ isOptional }) => isOptional) || undefined,
+      isRepeat: isRepeat || undefined,
+      branches: isRepeat ? [] : await this.walk(ref, direction, keys),
+    };
+  }
+
+  private async take(namespace: string | undefined): Promise<void> {
+    if (this.surveyed.has(namespace) || this.surveyed.has(undefined)) return;
+    this.surveyed.add(namespace);
+    for (const entry of await survey(this.view, namespace)) {
+      if (this.entries.has(idOf(entry.ref))) continue;
+      this.entries.set(idOf(entry.ref), entry);
+      for (const edge of entry.edges) {
+        append(this.edges.upstream, idOf(edge.to), edge);
+        append(this.edges.downstream, idOf(edge.from), edge);
+      }
+    }
+  }
+
+  private async takeReadersOf(ref: Ref): Promise<void> {
+    const found = await this.find(ref);
+    const grant = typeof found === "object" ? found.metadata.annotations[SHARE_WITH] : undefined;
+    for (const name of grant?.split(",").map((entry) => entry.trim()) ?? []) {
+      if (name === "*" || isNamespaceName(name)) await this.take(name === "*" ? undefined : name);
+    }
+  }
+
+  private async standingOf(ref: Ref): Promise<Pick<Branch, "state" | "reason" | "message">> {
+    const entry = this.entries.get(idOf(ref));
+    if (entry) {
+      const { state, reason, message, isBystander } = entry;
+      return { state: isBystander ? "Present" : state, reason, message };
+    }
+    const found = await this.find(ref);
+    if (found === HIDDEN) return { state: "Hidden", message: "You may not read it." };
+    if (found) return { state: "Present" };
+    const message = `There is no ${ref.kind} ${quote(ref.name)} in namespace ${ref.namespace}. Create it, or mend the name where it is used.`;
+    return { state: "Missing", message };
+  }
+
+  private async find(ref: Ref): Promise<KubeObject | undefined | typeof HIDDEN> {
+    const resource = this.kinds.find(({ kind }) => kind === ref.kind);
+    if (!resource || !isObjectName(ref.name) || !isNamespaceName(ref.namespace)) return undefined;
+    return this.view.get({ ...resource, schema: z.object({ metadata: Metadata }) }, ref);
+  }
+}
+
+function append(lists: Map<string, Edge[]>, id: string, edge: Edge): void {
+  const list = lists.get(id) ?? [];
+  list.push(edge);
+  lists.set(id, list);
+}
+
+function farEnd({ from, to }: Edge, direction: Direction): Ref {
+  return direction === "upstream" ? from : to;
+}
+
+function carries({ keys, makes }: Edge, direction: Direction, wanted: Keys): boolean {
+  if (!wanted) return true;
+  if (direction === "upstream") return makes === undefined || wanted.has(makes);
+  return !keys || keys.some((key) => wanted.has(key));
+}
+
+function keysBeyond(edges: readonly Edge[], direction: Direction): Keys {
+  // An edge with an empty list says only that the object has to be there.
+  const telling = edges.filter(({ keys }) => keys?.length !== 0);
+  const made = ({ makes }: Edge): string[] | undefined =>
+    makes === undefined ? undefined : [makes];
+  const lists = telling.map((edge) => (direction === "upstream" ? edge.keys : made(edge)));
+  return lists.includes(undefined) ? undefined : new Set(lists.flatMap((list) => list ?? []));
+}
+
+function viaOf(edges: readonly Edge[]): Branch["via"] {
+  const made = new Map<string | undefined, Set<string>>();
+  for (const { keys = [], makes } of edges) {
+    for (const key of keys) made.set(makes, (made.get(makes) ?? new Set<string>()).add(key));
+  }
+  return [...made].map(([makes, keys]) => ({ keys: [...keys], makes }));
+}
+
+function blocks({ state, isOptional }: Branch): boolean {
+  if (state === "Missing") return !isOptional;
+  return state !== "Present" && state !== "Hidden" && isUnwell(state);
+}
+
+/** A fault spreads downstream, so its cause is the one furthest up. */
+function furthestBlocker(branches: readonly Branch[]): Branch | undefined {
+  for (const branch of branches) {
+    // What is suspended is at fault only if something waits for it.
+    const idle = blocks(branch)
+      ? branch.branches.find(({ state }) => state === "Suspended")
+      : undefined;
+    const found = furthestBlocker(branch.branches) ?? idle ?? (blocks(branch) ? branch : undefined);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function nearestBlocker(branches: readonly Branch[]): Branch | undefined {
+  if (branches.length === 0) return undefined;
+  return branches.find(blocks) ?? nearestBlocker(branches.flatMap((branch) => branch.branches));
+}

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { parseGenerator } from "./generators.ts";
+
+test.each([
+  ["password", /^[a-zA-Z0-9]{32}$/],
+  [" Password  length=40\talphabet=lower+digits\r\n", /^[a-z0-9]{40}$/],
+  ["password alphabet=abc123", /^[abc123]{32}$/],
+  ["password alphabet='a b-c' length=64", /^[-abc ]{64}$/],
+  ["password alphabet=é😀", /^[é😀]{32}$/u],
+  ["hex", /^[0-9a-f]{64}$/],
+  ["hex length=33", /^[0-9a-f]{33}$/],
+  ["base64 bytes=16", /^[\w+/]{22}==$/],
+  ["base64url length=20", /^[-\w]{20}$/],
+  ["uuid", /^[0-9a-f]{8}-[0-9a-f]{4}-4[-0-9a-f]{21}$/],
+])("%j", (text, shape) => {
+  const { make } = parseGenerator(text);
+  expect(make()).toMatch(shape);
+  expect(make()).not.toBe(make());
+});
+
+test("a password draws on all its alphabet", () => {
+  expect(new Set(parseGenerator("password length=4096").make()).size).toBe(62);
+});
+
+test.each([
+  ["pasword", 'Did you mean "password"?'],
+  ["", "Begin with one of"],
+  ["password lenght=3", 'Did you mean "length"?'],
+  ["password length=0", "from 1 to 4096"],
+  ["password length=1e9", "from 1 to 4096"],
+  ["password alphabet=alphanumric", "is no alphabet"],
+  ["password alphabet=a-z", "is no alphabet"],
+  ["password alphabet=ascii", "is no alphabet"],
+  ["password alphabet='aa'", "two characters"],
+  ["hex length=2 bytes=1", "not both"],
+  ["uuid length=3", "no options"],
+])("%j is refused", (text, message) => {
+  expect(() => parseGenerator(text)).toThrow(message);
+});

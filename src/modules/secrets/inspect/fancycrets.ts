@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { own, StringMap } from "../../../formats/json.ts";
+import { listSome } from "../../../formats/messages.ts";
+import { Secret } from "../../../kube/builtin.ts";
+import type { Client } from "../../../kube/client.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import type { Kind } from "../../../kube/kind.ts";
+import { keyOf, Metadata } from "../../../kube/object.ts";
+import { View } from "../../../kube/view.ts";
+import {
+  type Forecast,
+  type MigrationStep,
+  type Predecessor,
+  refTo,
+} from "../../../runtime/inspection.ts";
+import { summarize } from "../problem.ts";
+import { type Rehearsal, rehearseAll } from "./rehearsal.ts";
+
+const FINALIZER = "kopf.zalando.org/KopfFinalizerMarker";
+const ANNOTATIONS = [
+  "kopf.zalando.org/last-handled-configuration",
+  "kopf.zalando.org/update_secret",
+];
+const MAX_ATTEMPTS = 5;
+
+/** With the annotations that hold a copy of the data, which are otherwise dropped. */
+const Marks = z.object({ metadata: Metadata.extend({ annotations: StringMap.default({}) }) });
+type Marks = z.infer<typeof Marks>;
+const MarkedSecret: Kind<Marks> = { ...Secret, schema: Marks };
+
+export const FANCYCRETS: Predecessor = {
+  names: ["fancycrets"],
+  preview: async (view, namespace) => (await rehearseAll(view, namespace)).map(forecastOf),
+  steps: async (view, namespace) => [await sweepStep(view, namespace)],
+  advice: [
+    "To keep a value that was set by hand, remove its template before you start Chandler.",
+    "Rotate the sources. fancycrets logged their values, and kopf before 1.41 put its logs in Events.",
+  ],
+};
+
+function forecastOf({ node: { material }, composition }: Rehearsal): Forecast {
+  const ref = refTo(Secret, material);
+  if (!composition) return { ref, effect: "unknown", lines: ["You may not read all its sources."] };
+  if (composition.problems.length > 0) {
+    return { ref, effect: "stalls", lines: [`Its data stays. ${summarize(composition.problems)}`] };
+  }
+  const lines = [...composition.edits].map(([key, value]) => {
+    if (value === null) return `- ${key} is removed`;
+    return own(material.encoded, key) === undefined ? `+ ${key} is added` : `~ ${key} is changed`;
+  });
+  return { ref, effect: lines.length > 0 ? "changes" : "unchanged", lines };
+}
+
+async function sweepStep(view: View, namespace: string | undefined): Promise<MigrationStep> {
+  const marked = (await view.list(MarkedSecret, namespace)).filter(isMarked);
+  if (marked.length === 0)
+    return { id: "sweep", description: "No Secret has kopf's marks.", perform: undefined };
+
+  const going = marked.filter(({ metadata }) => metadata.deletionTimestamp);
+  const sentences = [
+    `Take kopf's finalizer and its copy of the data off ${marked.length} Secrets.`,
+    "Skip this if another kopf operator handles Secrets.",
+    going.length > 0 &&
+      `These were deleted earlier, and then go: ${listSome(going.map(({ metadata }) => keyOf(metadata)))}.`,
+  ];
+  const perform = async (): Promise<void> => {
+    // Listed again, since kopf went on marking until it stopped.
+    const secrets = await new View(view.client, view.home).list(MarkedSecret, namespace);
+    for (const secret of secrets) await sweep(secret, view.client, MAX_ATTEMPTS);
+  };
+  return { id: "sweep", description: sentences.filter(Boolean).join(" "), perform };
+}
+
+function isMarked({ metadata: { finalizers = [], annotations } }: Marks): boolean {
+  return finalizers.includes(FINALIZER) || ANNOTATIONS.some((name) => name in annotations);
+}
+
+async function sweep(secret: Marks | undefined, client: Client, attempts: number): Promise<void> {
+  if (!secret || !isMarked(secret)) return;
+  const { namespace, name, resourceVersion, finalizers = [] } = secret.metadata;
+  const metadata = {
+    resourceVersion,
+    finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER),
+    annotations: Object.fromEntries(ANNOTATIONS.map((annotation) => [annotation, null])),
+  };
+  try {
+    await client.patch(MarkedSecret, { namespace, name }, { metadata });
+  } catch (error) {
+    if (!hasStatus(error, 404, 409) || attempts === 1) throw error;
+    await sweep(await client.get(MarkedSecret, { namespace, name }), client, attempts - 1);
+  }
+}

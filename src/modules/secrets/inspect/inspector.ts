@@ -1,0 +1,78 @@
+import { listSome } from "../../../formats/messages.ts";
+import { ConfigMap, Secret } from "../../../kube/builtin.ts";
+import type { View } from "../../../kube/view.ts";
+import {
+  asksForKeys,
+  composedKeys,
+  describeSlips,
+  slipsIn,
+  UNKNOWN_ANNOTATION,
+  WARNING,
+} from "../../../runtime/annotations.ts";
+import { type Entry, type Inspector, refTo, unseen } from "../../../runtime/inspection.ts";
+import { ERROR } from "../annotations.ts";
+import { summarize } from "../problem.ts";
+import { FANCYCRETS } from "./fancycrets.ts";
+import { edgesOf } from "./lineage.ts";
+import { type Rehearsal, rehearseAll } from "./rehearsal.ts";
+
+export const INSPECTOR: Inspector = {
+  kinds: [
+    { ...Secret, shortNames: [] },
+    { ...ConfigMap, shortNames: ["cm"] },
+  ],
+  predecessor: FANCYCRETS,
+  async entries(view, namespace) {
+    const targets = (await rehearseAll(view, namespace)).map(
+      (rehearsal): Entry => ({
+        ref: refTo(Secret, rehearsal.node.material),
+        edges: edgesOf(rehearsal.node),
+        ...standingOf(rehearsal),
+      }),
+    );
+    return [...targets, ...(await misspeltConfigMaps(view, namespace))];
+  },
+};
+
+type Standing = Omit<Entry, "ref" | "edges">;
+
+/** By its annotations, and where the caller can see all its sources, by what it should hold. */
+function standingOf(rehearsal: Rehearsal): Standing {
+  const { node, composition, generates } = rehearsal;
+  const { annotations } = node.material;
+  const fault = faultOf(rehearsal);
+  if (fault) return fault;
+
+  const stale = [...new Set([...(composition?.edits.keys() ?? []), ...generates])];
+  const { length } = composedKeys(annotations);
+  if (stale.length > 0) return unseen(`write ${listSome(stale)}`);
+  if (asksForKeys(annotations) && length === 0) return unseen("compose it");
+  const message = describeSlips(slipsIn(annotations, "Secret")) || annotations[WARNING];
+  if (message)
+    return { state: "Warning", reason: composition?.warnings[0]?.reason ?? "Warning", message };
+  return {
+    state: "Ready",
+    reason: "Composed",
+    message: `It has ${length} composed ${length === 1 ? "key" : "keys"}.`,
+  };
+}
+
+function faultOf({ node, composition }: Rehearsal): Standing | undefined {
+  const { annotations } = node.material;
+  const problems = asksForKeys(annotations) ? (composition?.problems ?? []) : [];
+  // The operator may know more, such as that it does not serve a source's namespace.
+  const message = summarize(problems) || annotations[ERROR];
+  const reason = problems[0]?.reason ?? "NotComposed";
+  const state = /^(Missing|Broken)/.test(reason) ? "Waiting" : "Stalled";
+  return message ? { state, reason, message } : undefined;
+}
+
+async function misspeltConfigMaps(view: View, namespace: string | undefined): Promise<Entry[]> {
+  return (await view.list(ConfigMap, namespace)).flatMap(({ metadata }): Entry[] => {
+    const message = describeSlips(slipsIn(metadata.annotations, "ConfigMap"));
+    const ref = refTo(ConfigMap, metadata);
+    return message
+      ? [{ ref, state: "Warning", reason: UNKNOWN_ANNOTATION, message, edges: [] }]
+      : [];
+  });
+}

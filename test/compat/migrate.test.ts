@@ -1,0 +1,146 @@
+// The take-over tests of clever-kubernetes-operator and influxdb-operator go through migrate too.
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { unpack } from "../../src/modules/channels/release/unpack.ts";
+import { configMap, Site, tarball } from "../support/channels.ts";
+import { chandler } from "../support/cli.ts";
+import { recipe, useCluster } from "../support/cluster.ts";
+import { upstreamFixture } from "../support/fixtures.ts";
+import { migrate } from "../support/migration.ts";
+import { bench } from "../support/terraform.ts";
+import { TestWorkload } from "../support/workloads.ts";
+
+const [fancycrets, opr8r, nop] = ["fancycrets", "opr8r", "nop-operator"].map(upstreamFixture);
+
+describe.runIf(fancycrets && opr8r && nop)("migrate", () => {
+  const cluster = useCluster();
+  const running = (ns, name, image = "registry.example/manager:1") =>
+    new TestWorkload(ns, name).create({ image }, { annotations: {} });
+  const replicasOf = async (workload) => (await workload.get()).spec.replicas;
+  const installCrd = async (manifest) => {
+    await cluster.kubectl(["create", "-f", "-"], manifest);
+    await expect
+      .poll(() => cluster.kubectl(["wait", "crd", "--all", "--for=condition=Established"]))
+      .toBeTruthy();
+  };
+
+  test("fancycrets: the preview is what the first pass does, and only kopf's marks go", async () => {
+    const ns = await cluster.namespace();
+    const example = readFileSync(`${fancycrets}/examples/hello-secrets.yaml`, "utf8");
+    const enabled = example.replace("annotations: {}", "annotations:").replaceAll('#"', '"');
+    await ns.kubectl(["apply", "-f", "-"], enabled);
+    await ns.set("env1-swamibot", { COMMON_TOKEN: "stale-value" });
+    await ns.create("broken", {}, recipe(["gone"], { A: "{a}" }));
+    const copy = {
+      "kopf.zalando.org/last-handled-configuration": "{}",
+      "kopf.zalando.org/other": "",
+    };
+    const finalizers = ["kopf.zalando.org/KopfFinalizerMarker", "example.com/theirs"];
+    await ns.create("release", { a: "1" }, copy, {
+      type: "helm.sh/release.v1",
+      metadata: { finalizers },
+    });
+    const old = await running(ns, "kopf", "example.com/fancycrets:latest");
+    const bystander = await running(ns, "fancycrets-docs");
+
+    const skipping = ["migrate", "fancycrets", "--apply", "--skip=sweep"];
+    await chandler([...skipping, "--kubeconfig", cluster.plane.kubeconfig]);
+    expect((await ns.get("release")).metadata.finalizers).toEqual(finalizers);
+    const preview = await migrate(cluster, "fancycrets");
+    expect(preview).toMatch(/Secret\/broken in .*: needs you first\n.*no Secret "gone"/);
+    expect(preview).toMatch(
+      /env1-swamibot.*: changes\n +~ COMMON_TOKEN is changed\n +\+ ENV_TOKEN is added\n\n/,
+    );
+    expect(preview).not.toMatch(/stale-value|commonValue/);
+    const { metadata } = await ns.get("release");
+    expect([metadata.finalizers, metadata.annotations]).toEqual([
+      ["example.com/theirs"],
+      { "kopf.zalando.org/other": "" },
+    ]);
+    expect([await replicasOf(old), await replicasOf(bystander)]).toEqual([0, 1]);
+
+    await ns.startOperator();
+    await expect
+      .poll(() => ns.data("env1-swamibot"))
+      .toMatchObject({ COMMON_TOKEN: "commonValue" });
+  });
+
+  test("opr8r: a value is kept or replaced as the preview says", async () => {
+    await installCrd(readFileSync(`${opr8r}/infra.opr8r_simpleresources.yaml`, "utf8"));
+    const it = await bench(cluster);
+    const { spec } = parse(readFileSync(`${opr8r}/simple_v1alpha1_simpleresource.yaml`, "utf8"));
+    const values = { fits: "0123456789abcdef", edited: "short" };
+    for (const [name, value] of Object.entries(values)) {
+      const finalizers = ["infra.opr8r/simple-finalizer"];
+      const { apiVersion, kind, metadata } = await it.simple(name).create(spec, { finalizers });
+      await it.simple(name).setStatus({ phase: "Ready" });
+      const ownerReferences = [{ apiVersion, kind, name, uid: metadata.uid, controller: true }];
+      await it.ns.create(
+        `${name}-simple-outputs`,
+        { random_value: value },
+        {},
+        { metadata: { ownerReferences } },
+      );
+    }
+    const old = await running(it.ns, "opr8r-controller-manager");
+
+    const preview = await migrate(cluster, "opr8r");
+    expect(preview).toMatch(/edited in .*\n.*gets a NEW value/);
+    expect(preview).toMatch(/fits in .*\n.*Its value is kept/);
+    expect(await replicasOf(old)).toBe(0);
+    await it.start();
+    for (const name of Object.keys(values)) await it.simple(name).expectReason("Available");
+    expect((await it.ns.data("fits-simple-outputs")).random_value).toBe(values.fits);
+    expect((await it.ns.data("edited-simple-outputs")).random_value).toHaveLength(16);
+  });
+
+  test("nop-operator: the preview has the kinds that it skipped and the upgrade that it never made", async () => {
+    // As a server that was upgraded serves it, since no current one takes v1beta1.
+    const { metadata, spec } = parse(
+      readFileSync(`${nop}/operators.nefeli.eu_nopoperators_crd.yaml`, "utf8"),
+    );
+    const { validation: schema, subresources, version: _, versions, ...rest } = spec;
+    await installCrd(
+      JSON.stringify({
+        apiVersion: "apiextensions.k8s.io/v1",
+        kind: "CustomResourceDefinition",
+        metadata,
+        spec: { ...rest, versions: [{ ...versions[0], schema, subresources }] },
+      }),
+    );
+    const site = await new Site(cluster).open({ namespace: "default" });
+    const bytes = readFileSync(`${nop}/data/a-operator-1.2.3.tar.gz`);
+    const objects = (await unpack({ name: "a", bytes })).items.map(({ json }) => JSON.parse(json));
+    const newer = structuredClone(objects);
+    newer[0].spec.template.spec.containers[0].image = "a-operator:2";
+    const entry = site.entry(
+      "a",
+      "2.0.0",
+      tarball({ "all.yaml": [...newer, configMap("skipped")] }),
+    );
+    const { apiVersion, kind, metadata: owner } = await site.nop.create({ operators: [entry] });
+    const ownerReferences = [
+      { apiVersion, kind, name: owner.name, uid: owner.uid, controller: true },
+    ];
+    for (const one of objects) {
+      await site.create({ ...one, metadata: { ...one.metadata, ownerReferences } }, "nop-operator");
+    }
+
+    const preview = await migrate(cluster, "nop-operator");
+    expect(preview.match(/^ {8}[+~!] .*/gm).map((line) => line.trim())).toEqual([
+      "~ Deployment default/a-operator is changed",
+      "+ ConfigMap default/skipped is created",
+    ]);
+    expect(preview.match(/^ {12}[-+].*/gm)).toEqual([
+      expect.stringMatching(/- +image: /),
+      expect.stringMatching(/\+ +image: a-operator:2/),
+    ]);
+    cluster.spawnOperator(await cluster.wideAccount(["channels"]), [
+      "--modules=channels",
+      "--no-leader-elect",
+    ]);
+    await site.rollOut(newer[0]);
+    await site.nop.expectReason("Installed");
+  });
+});

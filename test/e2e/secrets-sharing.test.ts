@@ -1,0 +1,136 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { recipe, useCluster } from "../support/cluster.ts";
+
+const cluster = useCluster();
+const GENERATE = "chandler.dev/generate.";
+const shared = {};
+const stops = [];
+beforeAll(async () => {
+  const flags = ["--modules=secrets", "--no-leader-elect"];
+  const kubeconfig = await cluster.wideAccount(["secrets"]);
+  shared.operator = cluster.spawnOperator(kubeconfig, flags, (stop) => stops.push(stop));
+  await shared.operator.ready();
+});
+afterAll(() => Promise.all(stops.map((stop) => stop({ task: {} }))));
+
+const filled = async (ns, name, key) => {
+  await expect.poll(() => ns.data(name)).toHaveProperty([key]);
+  return ns.data(name);
+};
+
+test("a source in another namespace needs a grant, whose refusal tells nothing and whose withdrawal stops updates", async () => {
+  const [team, platform] = [await cluster.namespace(), await cluster.namespace()];
+  await platform.create("db", { password: "1" });
+  await team.create("web", {}, recipe([`${platform.name}/db`], { A: "{db/password}" }));
+  await team.create("probe", {}, recipe([`${platform.name}/xx`], { A: "{password}" }));
+  await team.expectError("web", "is shared with");
+  await team.expectError(
+    "probe",
+    (await team.report("web", "error")).replace(/(?<=[/ ])db /g, "xx "),
+  );
+
+  await platform.annotate("db", { "chandler.dev/share-with": `other, ${team.name}` });
+  await team.expectData("web", { A: "1" });
+  await platform.set("db", { password: "2" });
+  await team.expectData("web", { A: "2" });
+  await cluster.call("PATCH", `${platform.path}/secrets/db`, {
+    metadata: { annotations: { "chandler.dev/share-with": "other" } },
+    data: { password: btoa("3") },
+  });
+  await team.expectError("web", "is shared with");
+  expect(await team.data("web")).toEqual({ A: "2" });
+});
+
+test("shared templates name any legal key (external-secrets#1053), and edits reach every user", async () => {
+  const ns = await cluster.namespace();
+  const long = `${"K".repeat(100)}_`;
+  const data = { [long]: "{app}:{tls.crt}", URL: "shared" };
+  await cluster.call("POST", `${ns.path}/configmaps`, { metadata: { name: "env" }, data });
+  await ns.create("db", { "tls.crt": "pem" });
+  await ns.create(
+    "web",
+    {},
+    {
+      ...recipe(["db"], { URL: "own" }),
+      "chandler.dev/template-from": "env",
+      "chandler.dev/var.app": "web",
+    },
+  );
+  await ns.expectData("web", { [long]: "web:pem", URL: "own" });
+  const edit = (edits) => cluster.call("PATCH", `${ns.path}/configmaps/env`, { data: edits });
+  await edit({ [long]: null, NEW: "{ap}" });
+  await ns.expectError("web", "NEW in ConfigMap env");
+  await edit({ NEW: "{app}" });
+  await ns.expectData("web", { NEW: "web", URL: "own" });
+});
+
+test("a generated value outlives a wipe (reflector#378) and its Secret, which has no finalizer (onepassword-operator#55)", async () => {
+  const ns = await cluster.namespace();
+  const annotations = {
+    [`${GENERATE}KEY`]: "password length=20",
+    ...recipe([], { URL: "a:{KEY}" }),
+  };
+  await ns.create("web", {}, annotations);
+  const first = await filled(ns, "web", "KEY");
+  expect(first).toEqual({ KEY: expect.stringMatching(/^\w{20}$/), URL: `a:${first.KEY}` });
+  expect((await ns.get("web")).metadata.finalizers).toBeUndefined();
+  expect((await ns.get("web-generated")).metadata.ownerReferences).toBeUndefined();
+
+  await cluster.call("PATCH", `${ns.path}/secrets/web`, { data: null });
+  await ns.expectData("web", first);
+  await ns.delete("web");
+  await ns.create("web", {}, annotations);
+  await ns.expectData("web", first);
+  await ns.delete("web-generated");
+  await ns.expectEvent("web", { reason: "Adopted" });
+  expect(await ns.data("web-generated")).toEqual({ KEY: first.KEY });
+  expect(JSON.stringify([shared.operator.lines, await ns.events("web")])).not.toContain(first.KEY);
+});
+
+test("a new key leaves the others (external-secrets#5782), and only a new request rotates (secret-generator#34)", async () => {
+  const ns = await cluster.namespace();
+  await ns.create("web", {}, { [`${GENERATE}A`]: "hex", "chandler.dev/rotate-at": "1" });
+  const { A } = await filled(ns, "web", "A");
+  await ns.annotate("web", { [`${GENERATE}B`]: "uuid" });
+  const both = await filled(ns, "web", "B");
+  expect(both.A).toBe(A);
+
+  await ns.annotate("web", { "chandler.dev/rotate.B": "now" });
+  await expect.poll(async () => (await ns.data("web")).B).not.toBe(both.B);
+  expect((await ns.data("web")).A).toBe(A);
+  await ns.annotate("web", { "chandler.dev/rotate-at": "2" });
+  await expect.poll(async () => (await ns.data("web")).A).not.toBe(A);
+
+  const rotated = await ns.data("web");
+  await ns.annotate("web", {
+    "chandler.dev/rotate-at": "1",
+    "chandler.dev/rotate.B": null,
+    [`${GENERATE}A`]: "hex bytes=8",
+  });
+  await expect.poll(() => ns.report("web", "warning")).toContain("from before this was changed");
+  expect(await ns.data("web")).toEqual(rotated);
+});
+
+test("a Secret that merely has the keeper's name is left alone", async () => {
+  const ns = await cluster.namespace();
+  await ns.create("web-generated", { A: "theirs" });
+  await ns.create("web", {}, { [`${GENERATE}A`]: "hex", [`${GENERATE}B`]: "hex" });
+  await ns.expectError("web", "that is another's");
+  expect([await ns.data("web"), await ns.data("web-generated")]).toEqual([{}, { A: "theirs" }]);
+});
+
+test("a mistyped annotation is answered with the right name, and costs no key", async () => {
+  const ns = await cluster.namespace();
+  await ns.create("lone", {}, { "chandler.dev/share-wth": "*" });
+  await expect.poll(() => ns.report("lone", "warning")).toContain('"chandler.dev/share-with"');
+  await cluster.call("POST", `${ns.path}/configmaps`, {
+    metadata: { name: "map", annotations: { "chandler.dev/sharewith": "*" } },
+  });
+  await ns.expectEvent("map", { message: expect.stringContaining('"chandler.dev/share-with"') });
+
+  await ns.create("web", {}, recipe([], { A: "1" }));
+  await ns.expectData("web", { A: "1" });
+  await ns.annotate("web", { "fancycrets.secretFormat.A": null, "fancycrets.secretformat.A": "2" });
+  await ns.expectEvent("web", { message: expect.stringContaining('"fancycrets.secretFormat.A"') });
+  expect(await ns.data("web")).toEqual({ A: "1" });
+});
