@@ -3,7 +3,7 @@ import { UserError } from "../formats/user-error.ts";
 import { paintFor } from "../inspect/paint.ts";
 import { isAllWell, statusDocument, statusTable } from "../inspect/status.ts";
 import { describeHidden, hiddenFrom, survey } from "../inspect/survey.ts";
-import { Namespace } from "../kube/builtin.ts";
+import { ConfigMap, Namespace } from "../kube/builtin.ts";
 import { View } from "../kube/view.ts";
 import { pause } from "../net/backoff.ts";
 import { describeFault, type Session, withCluster } from "./cluster.ts";
@@ -66,7 +66,7 @@ async function look(view: View, flags: StatusFlags): Promise<Screen> {
 
 /** An empty table must not pass for good news if nothing could be seen, or the namespace is mistyped. */
 async function refuseIfBlind(view: View, namespace: string | undefined): Promise<void> {
-  if (!view.hasListed) {
+  if ([...view.seen].every((name) => name === Namespace.plural || name === ConfigMap.plural)) {
     throw new UserError(
       "You may list nothing that Chandler looks after there. Try another namespace with -n.",
     );

@@ -90,8 +90,9 @@ async function stopStep(
     ? [await named(scope.deployment, view)]
     : await deploymentsOf(predecessor, view);
   if (found.length === 0 && view.refusals.has(resourceName(Installed))) {
-    const description = `Make sure that ${name} has stopped. You may not list Deployments everywhere, so give --deployment, or stop it yourself and give --skip stop.`;
-    return { id: "stop", description, perform: () => Promise.reject(new UserError(description)) };
+    return blocked(
+      `You may not list Deployments everywhere. Name that of ${name} with --deployment, or stop it yourself.`,
+    );
   }
 
   const running: Installed[] = [];
@@ -103,6 +104,25 @@ async function stopStep(
         : `No Deployment of ${name} was found. If it runs under another name, give --deployment; if outside the cluster, stop it yourself.`;
     return { id: "stop", description, perform: undefined };
   }
+  const isInScope = ({ metadata }: Installed): boolean =>
+    scope.deployment !== undefined ||
+    (scope.namespace ?? metadata.namespace) === metadata.namespace;
+  if (!found.some(isInScope)) {
+    const others = listSome(running.map(({ metadata }) => keyOf(metadata)));
+    return blocked(
+      `${name} runs as ${others}, and may serve other namespaces too. To stop it all the same, give --deployment.`,
+    );
+  }
+  return scaleDown(name, running.filter(isInScope), view);
+}
+
+function blocked(description: string): MigrationStep {
+  return { id: "stop", description, perform: () => Promise.reject(new UserError(description)) };
+}
+
+function scaleDown(name: string, running: readonly Installed[], view: View): MigrationStep {
+  if (running.length === 0)
+    return { id: "stop", description: `${name} has stopped here.`, perform: undefined };
   const each = running.map(({ metadata, spec }) => `${keyOf(metadata)} from ${spec.replicas}`);
   return {
     id: "stop",

@@ -30,9 +30,7 @@ export const Installed: Kind<Installed> = { ...Deployment, schema: Shape };
 /** Its Deployments, in whichever namespaces the caller can see. */
 export async function deploymentsOf({ names }: Predecessor, view: View): Promise<Installed[]> {
   const isNamed = (text: string): boolean =>
-    names.some(
-      (name) => text === name || text === `${name}-controller-manager` || text.endsWith(`-${name}`),
-    );
+    names.some((name) => text === name || text === `${name}-controller-manager`);
   const found = (await view.list(Installed, undefined)).filter(({ metadata, spec }) => {
     const images = spec.template.spec.containers.map(({ image }) =>
       image.replace(/.*\//, "").replace(/[:@].*/, ""),

@@ -33,8 +33,8 @@ export class View {
   readonly refusals = new Map<string, Set<string>>();
   /** Its watches have ended, so it can no longer be kept current. */
   isStale = false;
-  /** Whether the caller has been let list anything. */
-  hasListed = false;
+  /** The resources that could be listed somewhere. */
+  readonly seen = new Set<string>();
   private readonly lists = new Map<string, Promise<Listed | undefined>>();
   private readonly singles = new Map<string, Promise<JsonObject | undefined | typeof HIDDEN>>();
   private readonly watched = new Set<Listed>();
@@ -94,7 +94,7 @@ export class View {
     const keep = (object: JsonObject): unknown => objects.set(keyIn(object), object);
     try {
       const version = await this.client.list(rawKind(resource), namespace, keep);
-      this.hasListed ||= resource !== Namespace;
+      this.seen.add(resourceName(resource));
       return { resource, namespace, objects, version };
     } catch (error) {
       // Its CRD is not installed.

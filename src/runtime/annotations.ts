@@ -6,6 +6,8 @@ import { quote } from "../formats/messages.ts";
 
 /** On a Secret or a workload, which have no status: all works, but something needs a look. */
 export const WARNING = "chandler.dev/warning";
+/** On a composed Secret: why its data was left as it was. */
+export const ERROR = "chandler.dev/error";
 /** The keys of a Secret that Chandler composed, and so will remove when nothing asks for them. */
 export const COMPOSED_KEYS = "chandler.dev/composed-keys";
 

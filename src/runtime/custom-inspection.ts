@@ -7,6 +7,7 @@ import { describeSlips, slipsIn, UNKNOWN_ANNOTATION } from "./annotations.ts";
 import { Condition } from "./conditions.ts";
 import type { CustomKind, CustomObject } from "./custom-kind.ts";
 import { type Edge, type Entry, type Forecast, type Ref, refTo, unseen } from "./inspection.ts";
+import type { ManagedSpec } from "./managed/remote.ts";
 
 const Conditions = z.array(Condition.partial({ lastTransitionTime: true })).catch([]);
 const READINESS = ["Ready", "Reconciling", "Stalled", "Suspended"];
@@ -70,6 +71,18 @@ export async function forecastsOf<Spec, Status>(
     }
   }
   return forecasts;
+}
+
+/** For an object that is being deleted, and still has something outside the cluster. */
+export function foreseeDeletion(
+  { suspend, deletionPolicy }: ManagedSpec,
+  thing: string,
+): Omit<Forecast, "ref"> {
+  const fate =
+    suspend || deletionPolicy === "Retain"
+      ? "is kept."
+      : "is DELETED. To keep it, set spec.deletionPolicy: Retain after --apply, since the old CRD drops that field, and before you start Chandler.";
+  return { effect: "changes", lines: [`It is being deleted, and ${thing} ${fate}`] };
 }
 
 function readyOf({ status }: CustomObject): z.infer<typeof Conditions>[number] | undefined {

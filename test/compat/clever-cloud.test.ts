@@ -111,7 +111,7 @@ describe.runIf(upstream)("clever-kubernetes-operator", () => {
     await fresh.delete();
 
     const preview = await migrate(cluster, "clever-kubernetes-operator");
-    expect(preview).toMatch(/renamed in .*: unchanged/);
+    expect(preview).toMatch(/renamed in .*\n.*It keeps addon_/);
     expect(preview).toMatch(/restored in .*: may change\n.*looked for by name/);
     for (const { object, addon, secret } of held) {
       await object.expectReason("Available", addon.id);

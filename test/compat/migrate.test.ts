@@ -42,8 +42,11 @@ describe.runIf(fancycrets && opr8r && nop)("migrate", () => {
       metadata: { finalizers },
     });
     const old = await running(ns, "kopf", "example.com/fancycrets:latest");
-    const bystander = await running(ns, "fancycrets-docs");
+    const bystander = await running(ns, "docs-for-fancycrets");
 
+    const elsewhere = ["migrate", "fancycrets", "--apply", "-n", "default"];
+    const refused = await chandler([...elsewhere, "--kubeconfig", cluster.plane.kubeconfig]);
+    expect([refused.code, await replicasOf(old)]).toEqual([1, 1]);
     const skipping = ["migrate", "fancycrets", "--apply", "--skip=sweep"];
     await chandler([...skipping, "--kubeconfig", cluster.plane.kubeconfig]);
     expect((await ns.get("release")).metadata.finalizers).toEqual(finalizers);

@@ -169,6 +169,26 @@ test("a deleted source holds the roll until it is back with new data (Reloader#6
   expect(await it.settled()).toEqual(["web"]);
 });
 
+test("pods are not rolled onto a placeholder, and a paused Deployment keeps its first fill", async () => {
+  const it = await site();
+  const { ns } = it;
+  await ns.create("db", { a: "1" });
+  await ns.create("web", { A: "" }, recipe(["db"], { A: "{a}" }));
+  const web = await it.workload("web").create(envFrom("web"), { spec: { paused: true } });
+  const composer = await ns.startOperator();
+  await ns.expectData("web", { A: "1" });
+  await composer.stop();
+  await it.start();
+  await web.expectWarning("paused");
+  await it.operator.stop();
+  await web.rolledBy(() => web.patch({ spec: { paused: false } }).then(() => it.start()));
+
+  await ns.delete("db");
+  await ns.set("web", { A: "" });
+  await web.expectWarning("until Secret web has its composed keys");
+  expect(it.rolls()).toEqual(["web"]);
+});
+
 test("one that is paused, OnDelete or mistyped says so", async () => {
   const it = await site();
   await it.start();
@@ -223,6 +243,9 @@ test("Reloader's annotations count only with the setting", async () => {
 
   await it.start("--reloader-annotations");
   await Promise.all(all.map((workload) => workload.followed()));
-  for (const name of ["plain", "matched", "ignored"]) await ns.set(name, { a: "2" });
+  await ns.delete("matched");
+  await it.operator.idleAfter(all.length + 2);
+  await ns.create("matched", { a: "2" }, { [`${R}/match`]: "true" });
+  for (const name of ["plain", "ignored"]) await ns.set(name, { a: "2" });
   expect(await it.settled()).toEqual(["auto", "named", "pattern", "search-hit"]);
 });

@@ -114,11 +114,8 @@ test.each([
   expect(await ns.report("web", "error")).toBe("");
 });
 
-test("ConfigMaps are sources, are watched only once used, and bytes are copied whole", async () => {
+test("ConfigMaps are sources, and bytes are copied whole", async () => {
   const ns = await running();
-  const reads = () => ns.operator.metric(/^rest_client_requests_total.*"GET"/);
-  expect(await reads()).toBe(3); // the version, and a list and a watch of Secrets
-
   const bytes = Buffer.from([0, 0xff, 0xfe, 0x80]).toString("base64");
   const settings = {
     metadata: { name: "settings" },

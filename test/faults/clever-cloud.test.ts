@@ -126,8 +126,9 @@ test("a rate limit slows all objects, and one list and one catalogue serve them 
 
 test("two operators with no election between them still create once", async () => {
   const it = await shop(cluster);
-  await it.start(["--list-lag-seconds=3600"]);
-  await it.start(["--list-lag-seconds=3600"]);
+  // One may stop the other between its intent and its request, and then both wait out the lag.
+  await it.start(["--list-lag-seconds=10"]);
+  await it.start(["--list-lag-seconds=10"]);
   const objects = Array.from({ length: 10 }, (_, n) => it.object(`db-${n}`));
   await Promise.all(objects.map((object) => object.create(POSTGRES)));
   for (const object of objects) await object.expectReason("Available");

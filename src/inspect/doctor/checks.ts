@@ -60,10 +60,14 @@ function crdFinding(module: string, those: (state: CrdState) => string): Finding
 }
 
 /** The operator tries credentials as it works, so the objects' conditions are the test. */
-export function credentialFindings(entries: readonly Entry[]): Finding[] {
+export function credentialFindings(entries: readonly Entry[], isPartial: boolean): Finding[] {
   const byMessage = new Map<string, Entry[]>();
   for (const entry of entries.filter(({ reason }) => ABOUT_CREDENTIALS.test(reason))) {
     byMessage.set(entry.message, [...(byMessage.get(entry.message) ?? []), entry]);
+  }
+  if (byMessage.size === 0 && isPartial) {
+    const message = "You may not list all the objects that would report a fault.";
+    return [{ outcome: "unknown", message, cure: "Ask an administrator to run this." }];
   }
   if (byMessage.size === 0)
     return [{ outcome: "ok", message: "No object reports a fault with its credentials." }];

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { printable } from "../../formats/messages.ts";
+import { resourceName } from "../../kube/kind.ts";
 import type { View } from "../../kube/view.ts";
 import type { Environment } from "../../net/proxy.ts";
 import { type Instance, instanceOf, instanceOn } from "../../operator/instance.ts";
-import { MODULES, modulesNamed } from "../../operator/modules.ts";
+import { kindsOf, MODULES, modulesNamed } from "../../operator/modules.ts";
 import { DEFAULT_HOME } from "../../operator/rbac.ts";
 import { SETTINGS } from "../../operator/settings.ts";
 import type { Finding } from "../../runtime/inspection.ts";
@@ -53,12 +54,13 @@ export async function diagnose(visit: Visit): Promise<Diagnosis[]> {
   const own = (await inspectorsOf(modules)).map(
     (one) => one.examine?.({ view, settings, env, namespaces }) ?? [],
   );
+  const isPartial = (await kindsOf(modules)).some((kind) => view.refusals.has(resourceName(kind)));
   const checks: Record<string, readonly Finding[]> = {
     Cluster: [version],
     CRDs: await crdFindings(modules, view),
     Rights: await Promise.all(subjects.map((subject) => rightsFinding(subject, view))),
     Lease: elects ? leaseFindings(sightings, view) : [],
-    Credentials: credentialFindings(entries.flat()),
+    Credentials: credentialFindings(entries.flat(), isPartial),
     Modules: (await Promise.all(own)).flat(),
     Replaced: await predecessorFindings(modules, view),
   };

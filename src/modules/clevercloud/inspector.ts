@@ -8,6 +8,7 @@ import { NotReady } from "../../runtime/conditions.ts";
 import {
   entriesOf,
   forecastsOf,
+  foreseeDeletion,
   type Neighbourhood,
   type Parsed,
   secretRef,
@@ -63,11 +64,7 @@ async function around(addon: Addon, view: View): Promise<Neighbourhood> {
 async function foresee(product: Product, addon: Addon, view: View): Promise<Omit<Forecast, "ref">> {
   const { metadata, status } = addon;
   const changes = (line: string): Omit<Forecast, "ref"> => ({ effect: "changes", lines: [line] });
-  if (metadata.deletionTimestamp) {
-    return changes(
-      "It is being deleted, so its add-on is DELETED. To keep that, set deletionPolicy: Retain.",
-    );
-  }
+  if (metadata.deletionTimestamp) return foreseeDeletion(addon.spec, "its add-on");
   if (!status?.addon) {
     if (!metadata.finalizers?.includes(product.finalizer))
       return changes("A NEW add-on is created, and billed.");
@@ -84,12 +81,11 @@ async function foresee(product: Product, addon: Addon, view: View): Promise<Omit
     secret === HIDDEN ||
     secret.metadata.ownerReferences?.some((owner) => owner.name === metadata.name);
   if (!isOwned) return { effect: "stalls", lines: [`The Secret ${name} is not this object's.`] };
-  if (product.shape !== "config")
-    return { effect: "unchanged", lines: [`It keeps ${status.addon}.`] };
-  const lines = [
-    "As before, its variables are set to the spec's, so any that were added in the console go.",
-  ];
-  return { effect: "unknown", lines };
+  const line =
+    product.shape === "config"
+      ? "As before, its variables are set to the spec's, so any that were added in the console go."
+      : `It keeps ${status.addon}. The Secret ${name} gets any variable that has changed since.`;
+  return { effect: "unknown", lines: [line] };
 }
 
 /** Tries only credentials that the command was given, and searches for none. */

@@ -1,9 +1,10 @@
 import { Secret } from "../../kube/builtin.ts";
 import { HIDDEN, type View } from "../../kube/view.ts";
 import { metadataOnly } from "../../kube/workloads.ts";
-import { forecastsOf, type Parsed } from "../../runtime/custom-inspection.ts";
-import { describeRefusal, isGranted } from "../../runtime/grants.ts";
+import { forecastsOf, foreseeDeletion, type Parsed } from "../../runtime/custom-inspection.ts";
+import { describeRefusal, isGranted, SEND_ONLY_TO } from "../../runtime/grants.ts";
 import type { Forecast, MigrationStep, Predecessor } from "../../runtime/inspection.ts";
+import type { ManagedSpec } from "../../runtime/managed/remote.ts";
 import { tokenSecretOf } from "./connections.ts";
 import { Bucket, Config, Organization, Token } from "./kinds.ts";
 import { legacyOf } from "./phase.ts";
@@ -58,20 +59,21 @@ async function foreseeConfig(config: Parsed<ConfigSpec, unknown>, view: View): P
   if (secret === HIDDEN)
     return { effect: "unknown", lines: ["You may not read its token's Secret."] };
   if (!isGranted(secret?.metadata.annotations ?? {}, source.namespace, reader)) {
-    return { effect: "stalls", lines: [describeRefusal("Secret", source, reader)] };
+    const origin = URL.canParse(config.spec.addr) ? new URL(config.spec.addr).origin : "URL";
+    const pin = `Add ${SEND_ONLY_TO}=${origin}, if that is the right server, or namespace ${reader} can obtain the token.`;
+    return { effect: "stalls", lines: [describeRefusal("Secret", source, reader), pin] };
   }
   if (secret && tokenIn(secret)) return { effect: "unchanged", lines: [] };
   return { effect: "stalls", lines: [`It waits for a token in the Secret ${source.name}.`] };
 }
 
 /** For an object that influxdb-operator did not leave made and at rest. */
-function unfinished({ metadata, status }: Parsed<unknown, MemberStatus>): Outlook | undefined {
-  if (metadata.deletionTimestamp) {
-    const lines = [
-      "It is being deleted, so what it made in InfluxDB is DELETED. To keep that, set deletionPolicy: Retain.",
-    ];
-    return { effect: "changes", lines };
-  }
+function unfinished({
+  metadata,
+  spec,
+  status,
+}: Parsed<ManagedSpec, MemberStatus>): Outlook | undefined {
+  if (metadata.deletionTimestamp) return foreseeDeletion(spec, "what it made in InfluxDB");
   if (status && legacyOf(status) === "made") return undefined;
   const lines = [
     "influxdb-operator has not made it, so it is created, unless InfluxDB has it already.",

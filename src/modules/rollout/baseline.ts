@@ -35,6 +35,18 @@ export function compare(
   };
 }
 
+/** A baseline against which these readings have changed, and the others have not. */
+export function baselineBefore(
+  changed: readonly Reading[],
+  readings: readonly Reading[],
+  digest: KeyedDigest,
+): string {
+  const earlier = readings.map((reading) =>
+    changed.includes(reading) ? { ...reading, source: undefined } : reading,
+  );
+  return compare(undefined, earlier, digest).baseline;
+}
+
 export function describeChanged(changed: readonly Reading[]): string {
   return listSome([...new Set(changed.map(({ use }) => describeUse(use)))]);
 }

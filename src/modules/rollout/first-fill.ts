@@ -6,7 +6,7 @@ import { isNewer } from "../../kube/object.ts";
 import type { Context } from "../../runtime/reconciler.ts";
 import { RESTART_ON_CHANGE, RESTARTED_FOR } from "./annotations.ts";
 import { isComposed, isUnfilled, type Reading } from "./readings.ts";
-import { RELOADER } from "./wish.ts";
+import { hasOptedIn } from "./wish.ts";
 import type { Workload } from "./workload.ts";
 
 const Write = z.object({
@@ -34,7 +34,9 @@ export async function filledSinceOptIn(
   const composed = readings.filter(
     (one) => one.source && isComposed(one.source) && !isUnfilled(one),
   );
-  if (composed.length === 0 || RESTARTED_FOR in workload.podAnnotations) return [];
+  // Reloader's annotations may be years older than the setting that gives them effect.
+  if (composed.length === 0 || !hasOptedIn(workload) || RESTARTED_FOR in workload.podAnnotations)
+    return [];
   const writesOf = (resource: Resource): Kind<Write[]> => ({ ...resource, schema: Writes });
   const optIn = (await context.fetch(writesOf(kind), workload.metadata))?.find(isOptIn);
   if (!optIn) return [];
@@ -58,5 +60,5 @@ function isOptIn({ fieldsV1 }: Write): boolean {
   const names = [fieldsV1, objectAt(fieldsV1, "f:spec", "f:template")].flatMap((fields) =>
     Object.keys(objectAt(fields, "f:metadata", "f:annotations")),
   );
-  return names.some((name) => name === `f:${RESTART_ON_CHANGE}` || name.includes(RELOADER));
+  return names.includes(`f:${RESTART_ON_CHANGE}`);
 }

@@ -2,8 +2,9 @@ import { own } from "../../formats/json.ts";
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import type { Kind } from "../../kube/kind.ts";
 import { isObjectName } from "../../kube/object.ts";
-import { asksForKeys, composedKeys } from "../../runtime/annotations.ts";
+import { asksForKeys, composedKeys, ERROR, WARNING } from "../../runtime/annotations.ts";
 import type { KeyedDigest } from "../../runtime/keyed-digest.ts";
+import { externalSecretAmong, isPlaceholder } from "../../runtime/secret-values.ts";
 import { type DataKind, describeUse, type Use } from "./uses.ts";
 import type { Wish } from "./wish.ts";
 
@@ -26,7 +27,8 @@ export async function readAll(
     const source = isObjectName(use.name)
       ? await read(SOURCE_KINDS[use.kind], use.name)
       : undefined;
-    if (wish.accepts(use, source?.metadata.annotations ?? {})) readings.push({ use, source });
+    // One that has gone cannot say whether it counts, and must keep its place until it is back.
+    if (wish.accepts(use, source?.metadata.annotations)) readings.push({ use, source });
   }
   return readings;
 }
@@ -43,15 +45,23 @@ export function lackIn({ use, source }: Reading): string | undefined {
   return `${describeUse(source ? use : { ...use, key: undefined })} does not exist`;
 }
 
-/** A composed Secret that has been wiped or made again, and will have its keys back. */
-export function isUnfilled({ source }: Reading): boolean {
+/** A composed Secret that has been wiped, reset to placeholders or made again, and will have its keys back. */
+export function isUnfilled({ use, source }: Reading): boolean {
   if (!source || !isComposed(source)) return false;
-  const keys = composedKeys(source.metadata.annotations);
-  return keys.length === 0 || keys.some((key) => !Object.hasOwn(source.data, key));
+  const { annotations } = source.metadata;
+  const composed = composedKeys(annotations);
+  if (composed.length === 0) return use.key === undefined || !own(source.data, use.key);
+  // With neither, a reset is repaired at once, so a blank value is what its template gives.
+  const isTroubled = ERROR in annotations || WARNING in annotations;
+  return composed
+    .filter((key) => (use.key ?? key) === key)
+    .map((key) => own(source.data, key))
+    .some((value) => value === undefined || (isTroubled && isPlaceholder(value)));
 }
 
 export function isComposed(source: Source): boolean {
-  return "type" in source && asksForKeys(source.metadata.annotations);
+  const { annotations, ownerReferences } = source.metadata;
+  return "type" in source && asksForKeys(annotations) && !externalSecretAmong(ownerReferences);
 }
 
 function keysIn(source: Source | undefined): string[] {

@@ -4,7 +4,7 @@ import { type Explanation, NotReady } from "../../runtime/conditions.ts";
 import { digestFor } from "../../runtime/keyed-digest.ts";
 import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
 import { BASELINE, RESTARTED_FOR } from "./annotations.ts";
-import { compare, describeChanged, obstacleTo } from "./baseline.ts";
+import { baselineBefore, compare, describeChanged, obstacleTo } from "./baseline.ts";
 import { filledSinceOptIn } from "./first-fill.ts";
 import type { NameIndex } from "./name-index.ts";
 import { Pace } from "./pace.ts";
@@ -84,11 +84,11 @@ export class Roller implements Reconciler<Workload, Pace> {
       context.get(kind, { namespace, name }),
     );
     const digest = await digestFor(workload.metadata, context);
-    const before = pace.baseline ?? annotations[BASELINE];
-    const { baseline, changed: differing } = compare(before, readings, digest);
-    const changed = before
-      ? differing
-      : await filledSinceOptIn(this.kind, workload, readings, context);
+    const known = pace.baseline ?? annotations[BASELINE];
+    const filled = known ? [] : await filledSinceOptIn(this.kind, workload, readings, context);
+    if (filled.length > 0) pace.baseline = baselineBefore(filled, readings, digest);
+    const before = pace.baseline ?? known;
+    const { baseline, changed } = compare(before, readings, digest);
     const warnings = [warning, workload.isPaused ? PAUSED : workload.hindrance];
     if (changed.length === 0) {
       pace.endBurst();

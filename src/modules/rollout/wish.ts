@@ -20,7 +20,7 @@ export interface Wish {
   /** The least time between two rolls. */
   readonly spacingMs: number;
   /** The last word on a source, whose own annotations Reloader heeds too. */
-  accepts(use: Use, source: StringMap): boolean;
+  accepts(use: Use, source: StringMap | undefined): boolean;
 }
 
 export interface Pattern {
@@ -36,13 +36,17 @@ export function wishOf(workload: Workload, honoursReloader: boolean): Wish | und
     ({ kind, name }) => !ignored.some((entry) => namesOf(kind, name).includes(entry)),
   );
   const own = annotations[RESTART_ON_CHANGE];
-  if (isTrue(own)) return { uses, patterns: [], spacingMs: 0, accepts: () => true };
+  if (hasOptedIn(workload)) return { uses, patterns: [], spacingMs: 0, accepts: () => true };
   if (!honoursReloader || own !== undefined) return undefined;
   // Reloader looks at the pod template only if the workload itself says nothing.
   const speaks = Object.keys(workload.metadata.annotations).some((name) =>
     RELOADER_TRIGGER.test(name),
   );
   return reloaderWish(speaks ? workload.metadata.annotations : annotations, uses);
+}
+
+export function hasOptedIn(workload: Workload): boolean {
+  return isTrue(annotationsOf(workload)[RESTART_ON_CHANGE]);
 }
 
 export function slipsOn(workload: Workload): Slip[] {
@@ -85,6 +89,7 @@ function reloaderWish(annotations: StringMap, uses: readonly Use[]): Wish | unde
     spacingMs: DURATION.test(period) ? durationMs(period) : 0,
     accepts(use, source) {
       const isExcluded = listIn(of(use.kind, `s.exclude.${RELOADER}/reload`)).includes(use.name);
+      if (!source) return !isExcluded;
       if (isExcluded || isTrue(source[`${RELOADER}/ignore`])) return false;
       return use.isNamed || isAuto(use.kind) || isTrue(source[`${RELOADER}/match`]);
     },

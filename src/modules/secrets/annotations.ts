@@ -1,5 +1,5 @@
 import type { StringMap } from "../../formats/json.ts";
-import { asksForKeys, COMPOSED_KEYS, slipsIn, WARNING } from "../../runtime/annotations.ts";
+import { asksForKeys, COMPOSED_KEYS, ERROR, slipsIn, WARNING } from "../../runtime/annotations.ts";
 
 // Written by users. Those that end in a dot are followed by a name.
 export const SOURCE = "fancycrets.secretSource.";
@@ -10,9 +10,6 @@ export const COPY_FROM = "chandler.dev/copy-from";
 export const GENERATE = "chandler.dev/generate.";
 export const ROTATE = "chandler.dev/rotate.";
 export const ROTATE_ALL = "chandler.dev/rotate-at";
-
-/** Written by Chandler: why the data was left as it was. */
-export const ERROR = "chandler.dev/error";
 
 /** A Secret with keys to compose, with traces of Chandler to clear away, or with a slip to point out. */
 export function isTarget(annotations: StringMap): boolean {

@@ -1,6 +1,5 @@
 import type { StringMap } from "../../formats/json.ts";
-import { COMPOSED_KEYS, WARNING } from "../../runtime/annotations.ts";
-import { ERROR } from "./annotations.ts";
+import { COMPOSED_KEYS, ERROR, WARNING } from "../../runtime/annotations.ts";
 import type { Composition } from "./compose.ts";
 import type { Material } from "./material.ts";
 import { summarize } from "./problem.ts";

@@ -214,6 +214,19 @@ test("all keys are copied, the last winning, under a template and beside keys se
   expect(warning).toContain("has its own hand");
 });
 
+test("a copy fills a typed Secret's placeholders, and takes over no key of its own", async () => {
+  const own = { "tls.key": "mine", "tls.crt": "", same: "1" };
+  const target = secret("t", own, copying("ca"), { type: "kubernetes.io/tls" });
+  const { set, warning } = await composed(
+    target,
+    secret("ca", { "tls.key": "ca", "tls.crt": "ca", same: "1" }),
+  );
+  expect([set, warning]).toEqual([
+    { "tls.crt": "ca" },
+    expect.stringContaining("own tls.key, which"),
+  ]);
+});
+
 test("a copy has its original's composed keys as they will be", async () => {
   const before = { "chandler.dev/composed-keys": "old" };
   const original = secret("a", { old: "1", hand: "1" }, { ...before, ...recipe([], { new: "2" }) });

@@ -1,6 +1,7 @@
 import { own, type StringMap } from "../../formats/json.ts";
 import type { ConfigMap, Secret } from "../../kube/builtin.ts";
 import type { ObjectName, OwnerReference } from "../../kube/object.ts";
+import { externalSecretAmong } from "../../runtime/secret-values.ts";
 import { fromBase64, type Value } from "./template/value.ts";
 
 export type MaterialKind = "Secret" | "ConfigMap";
@@ -64,10 +65,6 @@ function configMapMaterial({ metadata, data, binaryData }: ConfigMap): Material 
   };
 }
 
-/** The ExternalSecret that owns a Secret. It clears foreign keys, so Chandler writes none there. */
 export function externalSecretOf({ owners }: Material): string | undefined {
-  return owners?.find(
-    ({ apiVersion, kind }) =>
-      kind === "ExternalSecret" && apiVersion.startsWith("external-secrets.io/"),
-  )?.name;
+  return externalSecretAmong(owners);
 }

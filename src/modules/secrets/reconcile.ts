@@ -1,9 +1,9 @@
 import { listSome } from "../../formats/messages.ts";
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import { ApiError, hasStatus } from "../../kube/errors.ts";
-import { WARNING } from "../../runtime/annotations.ts";
+import { ERROR, WARNING } from "../../runtime/annotations.ts";
 import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
-import { ERROR, isTarget } from "./annotations.ts";
+import { isTarget } from "./annotations.ts";
 import { type Changes, changesFor, isEmpty } from "./changes.ts";
 import { type Composition, compose, refused } from "./compose.ts";
 import { Contest } from "./contest.ts";
@@ -92,7 +92,7 @@ async function putAway(
     context.event({
       type: "Normal",
       reason,
-      message: `${deed} ${keys}, and stored it in ${name}.`,
+      message: `${deed} ${keys}, and stored it in ${name}.${reason === "Adopted" ? " If a rotation was due, ask for it again." : ""}`,
     });
   }
   return secretMaterial(written);

@@ -1,12 +1,12 @@
 import { own } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
 import { isDataKey } from "../../kube/object.ts";
+import { isPlaceholder } from "../../runtime/secret-values.ts";
 import { COPY_FROM, FORMAT, GENERATE } from "./annotations.ts";
 import type { Link, Node } from "./gather.ts";
 import { keysOf, storedValue } from "./material.ts";
 import type { Problem, Reason } from "./problem.ts";
 import type { Reference } from "./recipe.ts";
-import { isRequired } from "./secret-types.ts";
 import { isSameValue } from "./template/value.ts";
 
 const MAX_RULES = 20_000;
@@ -92,20 +92,21 @@ function faultIn({ reference }: Link, reason: Reason, fault: string): Problem {
   return { reason, annotation, message: `${kind} ${quote(name)} ${fault}` };
 }
 
-/** Nobody named a copied key, so it does not replace one that was set by hand. */
+/** Nobody named a copied key, so it does not take over one that was set by hand. */
 function spareOwnKeys({ material, recipe, rules, warnings }: Node): void {
-  const spared: string[] = [];
+  const differing: string[] = [];
   for (const [key, rule] of rules) {
-    if (rule.by !== "copy" || recipe?.composedBefore.has(key)) continue;
-    const isPlaceholder = !own(material.encoded, key) || isRequired(material.type, key, []);
+    const isFree =
+      recipe?.composedBefore.has(key) || isPlaceholder(own(material.encoded, key) ?? "");
+    if (rule.by !== "copy" || isFree) continue;
+    rules.delete(key);
     const [ours = "", theirs = ""] = [
       storedValue(material, key),
       storedValue(rule.from.material, rule.key),
     ];
-    if (!isPlaceholder && !isSameValue(ours, theirs)) spared.push(key);
+    if (!isSameValue(ours, theirs)) differing.push(key);
   }
-  for (const key of spared) rules.delete(key);
-  if (spared.length === 0) return;
-  const message = `this Secret has its own ${listSome(spared)}, which is kept. Remove it to get the copy.`;
+  if (differing.length === 0) return;
+  const message = `this Secret has its own ${listSome(differing)}, which is kept. Remove it to get the copy.`;
   warnings.push({ reason: "KeyNotCopied", annotation: COPY_FROM, message });
 }

@@ -76,11 +76,17 @@ function alphabetOf(text: string): string {
   const parts = text.split("+");
   if (parts.every((part) => names.includes(part))) return parts.map((p) => ALPHABETS[p]).join("");
 
-  // Taken as characters, a mistyped name or a range would give a weak password, and in silence.
-  const slip = parts.map((part) => suggestion(part, names)).find(Boolean);
-  if (!slip && !/\w-\w/.test(text) && new Set(text).size === [...text].length) return text;
+  if (isRuns(text)) return text;
   const cure = `Join some of ${names.join(", ")} with "+", or list every character in quotes.`;
   throw new UserError(`${quote(text)} is no alphabet. ${cure}`);
+}
+
+/** Such as `abc123`. Any other word, taken as its letters, would give a weak password in silence. */
+function isRuns(text: string): boolean {
+  const codes = [...text].map((character) => character.codePointAt(0) ?? 0);
+  return codes.every(
+    (code, index) => codes[index - 1] === code - 1 || codes[index + 1] === code + 1,
+  );
 }
 
 function encoded(encoding: BufferEncoding): (options: Options) => Generator["make"] {

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { fingerprint } from "../../../formats/digest.ts";
 import { own, type StringMap, tryParseJson } from "../../../formats/json.ts";
 import { withSuffix } from "../../../kube/names.ts";
+import { SEND_ONLY_TO } from "../../../runtime/grants.ts";
 import { GENERATE, ROTATE, ROTATE_ALL } from "../annotations.ts";
 import type { Node } from "../gather.ts";
 import type { Material, MaterialName } from "../material.ts";
@@ -56,9 +57,16 @@ export function depositFor({ material, recipe, keeper }: Node): Deposit | undefi
     data.set(key, fate === "Adopted" ? present : toBase64(generator.make()));
   }
 
-  const record = JSON.stringify({ version: 1, keys: [...entries] });
-  if (data.size === 0 && record === keeper?.annotations[RECORD]) return undefined;
-  const annotations = { [GENERATED_FOR]: material.name, [RECORD]: record };
+  const pin = material.annotations[SEND_ONLY_TO];
+  const annotations = {
+    [GENERATED_FOR]: material.name,
+    [RECORD]: JSON.stringify({ version: 1, keys: [...entries] }),
+    ...(pin !== undefined && { [SEND_ONLY_TO]: pin }),
+  };
+  const isNoted = Object.entries(annotations).every(
+    ([name, text]) => keeper?.annotations[name] === text,
+  );
+  if (data.size === 0 && isNoted) return undefined;
   return { data: Object.fromEntries(data), annotations, fates };
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { own, StringMap } from "../../../formats/json.ts";
 import { listSome } from "../../../formats/messages.ts";
+import { UserError } from "../../../formats/user-error.ts";
 import { Secret } from "../../../kube/builtin.ts";
 import type { Client } from "../../../kube/client.ts";
 import { hasStatus } from "../../../kube/errors.ts";
@@ -53,6 +54,11 @@ function forecastOf({ node: { material }, composition }: Rehearsal): Forecast {
 
 async function sweepStep(view: View, namespace: string | undefined): Promise<MigrationStep> {
   const marked = (await view.list(MarkedSecret, namespace)).filter(isMarked);
+  if (view.refusals.get(Secret.plural)?.has(namespace ?? "")) {
+    const description =
+      "You may not list the Secrets that kopf has marked. Choose a namespace with -n.";
+    return { id: "sweep", description, perform: () => Promise.reject(new UserError(description)) };
+  }
   if (marked.length === 0)
     return { id: "sweep", description: "No Secret has kopf's marks.", perform: undefined };
 
@@ -60,6 +66,8 @@ async function sweepStep(view: View, namespace: string | undefined): Promise<Mig
   const sentences = [
     `Take kopf's finalizer and its copy of the data off ${marked.length} Secrets.`,
     "Skip this if another kopf operator handles Secrets.",
+    namespace &&
+      "Those of other namespaces keep them, and cannot be deleted once kopf has stopped.",
     going.length > 0 &&
       `These were deleted earlier, and then go: ${listSome(going.map(({ metadata }) => keyOf(metadata)))}.`,
   ];

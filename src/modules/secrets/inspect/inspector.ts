@@ -5,12 +5,12 @@ import {
   asksForKeys,
   composedKeys,
   describeSlips,
+  ERROR,
   slipsIn,
   UNKNOWN_ANNOTATION,
   WARNING,
 } from "../../../runtime/annotations.ts";
 import { type Entry, type Inspector, refTo, unseen } from "../../../runtime/inspection.ts";
-import { ERROR } from "../annotations.ts";
 import { summarize } from "../problem.ts";
 import { FANCYCRETS } from "./fancycrets.ts";
 import { edgesOf } from "./lineage.ts";
