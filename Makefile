@@ -5,10 +5,10 @@ INSTALLED := node_modules/.package-lock.json
 script = node scripts/build.mjs $(1).ts .build/$(1).mjs && node .build/$(1).mjs
 
 .DEFAULT_GOAL := help
-.PHONY: help demo dev run build test test-node lint fmt generate verify bench clean
+.PHONY: help demo dev run build test test-node lint vet fmt generate manifests verify bench clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: build ## Show Chandler at work on a throwaway local cluster
 	@exec node dist/chandler.js demo
@@ -33,11 +33,15 @@ lint: $(INSTALLED) ## Check format, lint rules, types and layers
 	$(BIN)/tsc
 	node scripts/check-layers.mjs
 
+vet: lint
+
 fmt: $(INSTALLED) ## Format the code, and apply safe lint fixes
 	$(BIN)/biome check --write
 
 generate: $(INSTALLED) ## Write the generated files
 	@$(call script,scripts/generate)
+
+manifests: generate
 
 verify: $(INSTALLED) ## Check that the generated files are up to date
 	@$(call script,scripts/generate) --check
@@ -47,6 +51,8 @@ bench: build ## Measure speed, writes and memory (Linux; about 15 minutes)
 
 clean: ## Remove what was built and installed here
 	rm -rf .build dist node_modules
+
+include deploy/deploy.mk
 
 $(INSTALLED): package.json package-lock.json
 	@node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(+(a * 100 + b < 2019))' \

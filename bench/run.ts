@@ -1,4 +1,4 @@
-// Usage: run [compose] [rollout] [addons] [buckets] [terraform] [channels]
+// Usage: run [compose] [rollout] [addons] [buckets] [terraform] [channels] [failover]
 //   [--runs N] [--release FILE] [--service-account] [--driver="--targets 10000"]
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -11,6 +11,7 @@ import { addonLoad } from "./addons.ts";
 import { bucketLoad } from "./buckets.ts";
 import { CHANNEL_FIGURES, measureChannel } from "./channels.ts";
 import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
+import { FAILOVER_FIGURES, measureFailover } from "./failover.ts";
 import { type Figure, printFigures } from "./figures.ts";
 import { growthFigures, measureGrowth } from "./growth.ts";
 import { sampleRelease, withoutWebhooks } from "./releases.ts";
@@ -28,7 +29,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const chosen = z
-  .array(z.enum(["compose", "rollout", "addons", "buckets", "terraform", "channels"]))
+  .array(z.enum(["compose", "rollout", "addons", "buckets", "terraform", "channels", "failover"]))
   .parse(positionals);
 const toolchain = await ensureToolchain(process.env, console.error);
 
@@ -77,3 +78,4 @@ await report("channels", 3, CHANNEL_FIGURES, () =>
     values.release ? withoutWebhooks(readFileSync(values.release, "utf8")) : sampleRelease(),
   ),
 );
+await report("failover", 5, FAILOVER_FIGURES, () => measureFailover(toolchain));

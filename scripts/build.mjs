@@ -1,6 +1,7 @@
 // Bundles the executable, or with arguments, one TypeScript script: build.mjs ENTRY OUTFILE
 import { chmod, rename, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 
 const [entry = "src/main.ts", outfile = "dist/chandler.js"] = process.argv.slice(2);
 const partial = `${outfile}.${process.pid}`;
@@ -10,10 +11,11 @@ const banner = `#!/usr/bin/env node
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);`;
 
-await build({
+const { metafile } = await build({
   entryPoints: [entry],
   outfile: partial,
   bundle: true,
+  metafile: true,
   platform: "node",
   format: "esm",
   target: "node20.19",
@@ -26,8 +28,9 @@ await build({
 await chmod(partial, 0o755);
 await rename(partial, outfile);
 
-// The bundle looks at the name that it was started under.
 if (entry === "src/main.ts") {
+  await writeFile("dist/THIRD-PARTY-NOTICES.txt", await noticesFor(metafile));
+  // The bundle looks at the name that it was started under.
   const alias = '#!/usr/bin/env node\nimport "./chandler.js";\n';
   for (const name of [
     "clever-kubernetes-operator",

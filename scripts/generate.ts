@@ -1,20 +1,16 @@
 // Writes the files that are derived from the source. With --check, only says which are stale.
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { writeYaml } from "../src/formats/yaml-output.ts";
 import { kindsOf, MODULES } from "../src/operator/modules.ts";
-import { DEFAULT_HOME, rbacFor } from "../src/operator/rbac.ts";
 import { ALL_SETTINGS } from "../src/operator/settings.ts";
-import { crdFor } from "../src/runtime/crd.ts";
 import { flagOf, variableOf } from "../src/runtime/setting.ts";
 import { apiPage } from "./api-page.ts";
+import { chartFiles } from "./deploy/chart.ts";
+import { NOTICE, yaml } from "./deploy/files.ts";
+import { monitoringFiles } from "./deploy/monitoring.ts";
+import { olmFiles } from "./deploy/olm.ts";
+import { plainFiles } from "./deploy/plain.ts";
 import { library, sources, targets } from "./ten-apps.ts";
-
-const NOTICE = 'Written by "make generate". Do not edit.';
-
-function yaml(objects: readonly object[]): string {
-  return `# ${NOTICE}\n${writeYaml(objects)}`;
-}
 
 function settingsPage(): string {
   const rows = ALL_SETTINGS.map((setting) => {
@@ -37,8 +33,10 @@ ${rows.join("\n")}
 
 const kinds = await kindsOf(MODULES);
 const files: Record<string, string> = {
-  "deploy/rbac.yaml": yaml(rbacFor({ modules: MODULES, namespaces: [], home: DEFAULT_HOME })),
-  "deploy/crds.yaml": yaml(kinds.map(crdFor)),
+  ...(await plainFiles()),
+  ...(await chartFiles()),
+  ...(await olmFiles()),
+  ...(await monitoringFiles()),
   "docs/api.md": `<!-- ${NOTICE} -->\n${apiPage(kinds)}`,
   "docs/settings.md": settingsPage(),
   "examples/ten-apps/sources.yaml": yaml(sources()),

@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -14,7 +15,9 @@ jobs:
     timeout-minutes: 20
     strategy:
       matrix:
-        node: ["20.19", "24"]
+        include:
+          - { node: "20.19", kubernetes: "1.30.3" }
+          - { node: "24" }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -25,4 +28,12 @@ jobs:
         with:
           path: ~/.cache/chandler
           key: toolchain-${{ runner.os }}-${{ hashFiles('src/dev/toolchain.json') }}
+      - name: Use the oldest supported Kubernetes
+        if: matrix.kubernetes
+        env:
+          VERSION: ${{ matrix.kubernetes }}
+        run: |
+          "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/oldest" --override-channels --channel conda-forge \
+            "kubernetes-server=$VERSION" "kubernetes-client=$VERSION"
+          echo "KUBEBUILDER_ASSETS=$RUNNER_TEMP/oldest/bin" >> "$GITHUB_ENV"
       - run: .ci/run

@@ -17,7 +17,7 @@ Examples:
   chandler doctor --modules secrets,rollout --namespace team-a`;
 const SHOWN = /^--(config|kubeconfig|context|modules|namespace|no-leader-elect)$/;
 
-type Flags = { operatorNamespace?: string; serviceAccount: string; output: string };
+type Flags = { operatorNamespace?: string; serviceAccount?: string; output: string };
 
 export function doctorCommand(): Command {
   const command = addSettingFlags(new Command("doctor"), ALL_SETTINGS);
@@ -25,7 +25,10 @@ export function doctorCommand(): Command {
   return command
     .description("Check the installation, and give the cure for each fault")
     .option("--operator-namespace <name>", "Where the operator runs. Default: where its Lease is")
-    .option("--service-account <name>", "The operator's account", ACCOUNT)
+    .option(
+      "--service-account <name>",
+      `The operator's account. Default: as its Lease says, else ${ACCOUNT}`,
+    )
     .addOption(outputOption("text"))
     .addHelpText("after", HELP)
     .action(examine);

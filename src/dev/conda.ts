@@ -33,8 +33,19 @@ export function pinnedPrefix(env: Environment, group: Group): string {
   return join(cacheDirectory(env), `toolchain-${hash.slice(0, 10)}`);
 }
 
+/** Returns where they are. */
+export async function ensurePinned(
+  env: Environment,
+  group: Group,
+  report: Report,
+): Promise<string> {
+  const prefix = pinnedPrefix(env, group);
+  if (!existsSync(prefix)) await installPinned(env, group, report);
+  return prefix;
+}
+
 /** Installs the pinned packages from conda-forge. The folder appears whole or not at all. */
-export async function installPinned(env: Environment, group: Group, report: Report): Promise<void> {
+async function installPinned(env: Environment, group: Group, report: Report): Promise<void> {
   const prefix = pinnedPrefix(env, group);
   report(`Installing ${specsOf(group).join(", ")} from conda-forge into ${prefix}`);
   await mkdir(cacheDirectory(env), { recursive: true });

@@ -179,7 +179,7 @@ export class ControlPlane {
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = new URL(urlOf(probe));

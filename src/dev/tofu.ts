@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, symlink, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { codeOf } from "../formats/messages.ts";
 import type { Environment } from "../net/proxy.ts";
-import { installPinned, pinnedPrefix, type Report } from "./conda.ts";
+import { ensurePinned, type Report } from "./conda.ts";
 import { findProgram, pathDirectories } from "./programs.ts";
 
 /** The variables with which a process finds `tofu`, and `tofu` its providers. */
@@ -24,8 +23,7 @@ export async function ensureTofu(
   if (TF_CLI_CONFIG_FILE && (await findProgram("tofu", pathDirectories(env), suits)))
     return { PATH, TF_CLI_CONFIG_FILE };
 
-  const prefix = pinnedPrefix(env, "tofu");
-  if (!existsSync(prefix)) await installPinned(env, "tofu", report);
+  const prefix = await ensurePinned(env, "tofu", report);
   const { mirror, providers } = await mirrorIn(prefix);
   const direct = usesRegistry
     ? `  direct {\n    exclude = ${JSON.stringify(providers)}\n  }\n`

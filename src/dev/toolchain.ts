@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../formats/user-error.ts";
 import type { Environment } from "../net/proxy.ts";
-import { installPinned, pinnedPrefix, type Report } from "./conda.ts";
+import { ensurePinned, pinnedPrefix, type Report } from "./conda.ts";
 import { executables, findProgram, pathDirectories } from "./programs.ts";
 
 const OLDEST_KUBERNETES_MINOR = 30;
@@ -24,7 +23,7 @@ export async function ensureToolchain(env: Environment, report: Report): Promise
 
   const present = await findToolchain(directories);
   if (present) return present;
-  if (!existsSync(prefix)) await installPinned(env, "kubernetes", report);
+  await ensurePinned(env, "kubernetes", report);
 
   const installed =
     (await findToolchain(directories)) ?? (await findToolchain([join(prefix, "bin")]));

@@ -3,14 +3,8 @@ import { quote } from "../formats/messages.ts";
 import { isNamespaceName, isObjectName, type KubeObject, Metadata } from "../kube/object.ts";
 import { HIDDEN, type View } from "../kube/view.ts";
 import { SHARE_WITH } from "../runtime/grants.ts";
-import {
-  type Edge,
-  type Entry,
-  isUnwell,
-  type NamedResource,
-  type Ref,
-  type State,
-} from "../runtime/inspection.ts";
+import type { Edge, Entry, NamedResource, Ref } from "../runtime/inspection.ts";
+import { isUnwell, type State } from "../runtime/standing.ts";
 import { idOf, survey } from "./survey.ts";
 
 export type Direction = "upstream" | "downstream";

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import type { Environment } from "../net/proxy.ts";
-import type { State } from "../runtime/inspection.ts";
+import type { State } from "../runtime/standing.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green";
 export type Paint = (style: Style, text: string) => string;

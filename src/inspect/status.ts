@@ -1,5 +1,6 @@
 import { printable, truncate } from "../formats/messages.ts";
-import { type Entry, isUnwell } from "../runtime/inspection.ts";
+import type { Entry } from "../runtime/inspection.ts";
+import { isUnwell } from "../runtime/standing.ts";
 import { type Paint, STATE_STYLES } from "./paint.ts";
 import { describeRef } from "./survey.ts";
 

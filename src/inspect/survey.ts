@@ -1,8 +1,9 @@
 import { listSome } from "../formats/messages.ts";
 import type { View } from "../kube/view.ts";
 import { MODULES } from "../operator/modules.ts";
-import { type Entry, type Inspector, type Ref, STATES } from "../runtime/inspection.ts";
+import type { Entry, Inspector, Ref } from "../runtime/inspection.ts";
 import type { Module } from "../runtime/module.ts";
+import { STATES } from "../runtime/standing.ts";
 
 export function inspectorsOf(modules: readonly Module[] = MODULES): Promise<Inspector[]> {
   return Promise.all(modules.map((module) => module.inspector()));

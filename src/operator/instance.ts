@@ -14,6 +14,7 @@ const Instance = z.object({
   modules: z.array(z.string()),
   /** None means all. */
   namespaces: z.array(z.string()),
+  account: z.string().optional(),
 });
 export type Instance = z.infer<typeof Instance>;
 

@@ -1,16 +1,24 @@
+import { ConfigMap, Secret } from "../kube/builtin.ts";
 import { EVENT_PERMISSION, LEASE_PERMISSION } from "../runtime/manager.ts";
 import type { Module, Permission } from "../runtime/module.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../runtime/setting.ts";
 
-const RBAC = "rbac.authorization.k8s.io";
+export const RBAC = "rbac.authorization.k8s.io";
 export const LABELS = { "app.kubernetes.io/name": "chandler" };
 export const ACCOUNT = "chandler";
 export const DEFAULT_HOME = "chandler-system";
+
+export const SOURCE_PERMISSIONS: readonly Permission[] = [Secret, ConfigMap].map((resource) => ({
+  resource,
+  verbs: ["get", "list", "watch"],
+}));
 
 export interface Installation {
   readonly modules: readonly Module[];
   /** The namespaces to serve. None means all, which takes a ClusterRole. */
   readonly namespaces: readonly string[];
+  /** Other namespaces, from which it may read sources that are granted. */
+  readonly sourceNamespaces?: readonly string[];
   /** Where the operator's account and Lease live. */
   readonly home: string;
   readonly settings?: Settings;
@@ -20,6 +28,7 @@ export interface Installation {
 export function rbacFor({
   modules,
   namespaces,
+  sourceNamespaces = [],
   home,
   settings = DEFAULT_SETTINGS,
 }: Installation): object[] {
@@ -31,6 +40,10 @@ export function rbacFor({
     ...(namespaces.length === 0 ? [namespace] : []),
     { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(ACCOUNT, home) },
     ...scopes.flatMap((scope) => grant("chandler", scope, rulesFor(permissions, settings), home)),
+    // Named after the reader, since several instances may read one namespace.
+    ...sourceNamespaces.flatMap((scope) =>
+      grant(`chandler-sources-for-${home}`, scope, rulesFor(SOURCE_PERMISSIONS), home),
+    ),
     ...grant("chandler-leader-election", home, rulesFor([LEASE_PERMISSION], settings), home),
   ];
 }
@@ -53,7 +66,10 @@ function grant(
 }
 
 /** One rule for each group and set of verbs, however many modules ask for a resource. */
-function rulesFor(permissions: readonly Permission[], settings: Settings): object[] {
+export function rulesFor(
+  permissions: readonly Permission[],
+  settings = DEFAULT_SETTINGS,
+): object[] {
   const byResource = new Map<string, { group: string; name: string; verbs: Set<string> }>();
   for (const { resource, subresource, verbs } of permissions.filter(({ names }) => !names)) {
     const name = subresource ? `${resource.plural}/${subresource}` : resource.plural;

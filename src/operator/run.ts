@@ -57,9 +57,11 @@ export async function runOperator({
     log,
     metrics,
     namespaces,
-    election: electionFor(settings, connection),
+    election: electionFor(settings, connection, env),
     controllers: controllers.flat(),
   });
+
+  metrics.describe(VERSION, () => manager.problems().length === 0);
 
   const host = isInPod(env) ? "0.0.0.0" : "127.0.0.1";
   const listen = settings.get(SETTINGS.listen) ?? { host, port: 7080 };
@@ -98,13 +100,17 @@ async function firstContact(client: Client, connection: Connection): Promise<str
   }
 }
 
-function electionFor(settings: Settings, { namespace }: Connection): ElectionOptions | undefined {
+function electionFor(
+  settings: Settings,
+  { namespace }: Connection,
+  env: Environment,
+): ElectionOptions | undefined {
   if (!settings.get(SETTINGS.leaderElect)) return undefined;
   const name = settings.get(SETTINGS.leaseName) ?? leaseNameFor(settings.get(SETTINGS.namespace));
   return {
     lease: { namespace, name },
     durationSeconds: settings.get(SETTINGS.leaseSeconds),
-    metadata: leaseMetadata(instanceOf(settings)),
+    metadata: leaseMetadata({ ...instanceOf(settings), account: env.POD_SERVICE_ACCOUNT }),
   };
 }
 

@@ -1,15 +1,12 @@
-import { type Kind, type Resource, resourceName } from "../kube/kind.ts";
+import { type Kind, resourceName } from "../kube/kind.ts";
 import type { KubeObject } from "../kube/object.ts";
-import { Informer, type InformerOptions } from "./informer.ts";
-
-interface AnyInformer {
-  readonly kind: Resource;
-  readonly problem: string | undefined;
-}
+import { type AnyInformer, Informer, type InformerOptions, isInformerOf } from "./informer.ts";
+import { Outposts } from "./outposts.ts";
 
 /** The informers that all controllers share: one for each kind and watched namespace. */
 export class Cache {
   private readonly informers = new Map<string, AnyInformer>();
+  private outposts: Outposts | undefined;
 
   /** No namespaces means all of them. */
   constructor(
@@ -25,7 +22,10 @@ export class Cache {
 
   /** The informer that sees a namespace. It starts at its first read, so unused kinds cost nothing. */
   within<T extends KubeObject>(kind: Kind<T>, namespace: string): Informer<T> {
-    return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
+    if (this.serves(namespace))
+      return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
+    this.outposts ??= new Outposts(this.options);
+    return this.outposts.informer(kind, namespace);
   }
 
   serves(namespace: string): boolean {
@@ -43,11 +43,4 @@ export class Cache {
     if (!isInformerOf(kind, informer)) throw new Error(`two Kind values describe ${id}`);
     return informer;
   }
-}
-
-function isInformerOf<T extends KubeObject>(
-  kind: Kind<T>,
-  informer: AnyInformer,
-): informer is Informer<T> {
-  return informer.kind === kind;
 }

@@ -10,6 +10,7 @@ import type { ControllerMetrics, Load, ReconcileResult } from "./metrics.ts";
 import { Pass, type Services } from "./pass.ts";
 import { type Work, WorkQueue } from "./queue.ts";
 import type { Reconciler } from "./reconciler.ts";
+import type { State } from "./standing.ts";
 
 const RETRY: Backoff = { firstMs: 100, maxMs: 60_000 };
 const URGENT_MS = 60_000;
@@ -75,6 +76,7 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
       queueMicrotask(() => this.dispatch());
     });
     this.informers = services.cache.across(reconciler.kind);
+    if (reconciler.stateOf) services.metrics.countObjects(reconciler.kind, () => this.states());
     for (const { store } of this.informers) {
       store.subscribe({
         selects: (object) => reconciler.selects(object),
@@ -106,6 +108,13 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
 
   problems(): string[] {
     return [...new Set(this.missingPermissions.values())];
+  }
+
+  private states(): State[] {
+    const { reconciler } = this;
+    return this.informers
+      .flatMap(({ store }) => store.list())
+      .flatMap((object) => (reconciler.selects(object) && reconciler.stateOf?.(object)) || []);
   }
 
   private load(): Load {

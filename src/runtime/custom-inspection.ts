@@ -1,16 +1,11 @@
 // The part of an inspection that is the same for every custom kind.
-import * as z from "zod";
 import { describeIssues } from "../formats/json.ts";
 import type { Metadata } from "../kube/object.ts";
 import type { View } from "../kube/view.ts";
-import { describeSlips, slipsIn, UNKNOWN_ANNOTATION } from "./annotations.ts";
-import { Condition } from "./conditions.ts";
 import type { CustomKind, CustomObject } from "./custom-kind.ts";
-import { type Edge, type Entry, type Forecast, type Ref, refTo, unseen } from "./inspection.ts";
+import { type Edge, type Entry, type Forecast, type Ref, refTo } from "./inspection.ts";
 import type { ManagedSpec } from "./managed/remote.ts";
-
-const Conditions = z.array(Condition.partial({ lastTransitionTime: true })).catch([]);
-const READINESS = ["Ready", "Reconciling", "Stalled", "Suspended"];
+import { standingOf } from "./standing.ts";
 
 export interface Parsed<Spec, Status> {
   readonly metadata: Metadata;
@@ -61,7 +56,7 @@ export async function forecastsOf<Spec, Status>(
     const ref = refTo(kind, metadata);
     const spec = kind.spec.safeParse(object.spec);
     const status = kind.status.safeParse(object.status).data;
-    if (Number(object.status.observedGeneration) > 0 && readyOf(object)) {
+    if (Number(object.status.observedGeneration) > 0) {
       forecasts.push({ ref, effect: "unchanged", lines: ["Chandler has it already."] });
     } else if (spec.success) {
       forecasts.push({ ref, ...(await foresee({ metadata, spec: spec.data, status }, object)) });
@@ -83,37 +78,4 @@ export function foreseeDeletion(
       ? "is kept."
       : "is DELETED. To keep it, set spec.deletionPolicy: Retain after --apply, since the old CRD drops that field, and before you start Chandler.";
   return { effect: "changes", lines: [`It is being deleted, and ${thing} ${fate}`] };
-}
-
-function readyOf({ status }: CustomObject): z.infer<typeof Conditions>[number] | undefined {
-  return Conditions.parse(status.conditions).find(({ type }) => type === "Ready");
-}
-
-function standingOf(object: CustomObject): Pick<Entry, "state" | "reason" | "message"> {
-  const { generation, annotations, deletionTimestamp } = object.metadata;
-  const ready = readyOf(object);
-  if (!ready || ready.observedGeneration !== generation) {
-    return unseen(deletionTimestamp ? "act on its deletion" : "act on its spec");
-  }
-  const flags = Conditions.parse(object.status.conditions).filter(
-    ({ status }) => status === "True",
-  );
-  const suspended = flags.find(({ type }) => type === "Suspended");
-  if (suspended)
-    return { state: "Suspended", reason: suspended.reason, message: suspended.message };
-
-  const { reason, message } = ready;
-  if (ready.status !== "True") {
-    if (flags.some(({ type }) => type === "Stalled")) return { state: "Stalled", reason, message };
-    return {
-      state: /Failed|Unreachable|Error/.test(reason) ? "Failing" : "Waiting",
-      reason,
-      message,
-    };
-  }
-  const slips = describeSlips(slipsIn(annotations, "custom object"));
-  if (slips) return { state: "Warning", reason: UNKNOWN_ANNOTATION, message: slips };
-  const flag = flags.find(({ type }) => !READINESS.includes(type));
-  if (flag) return { state: "Warning", reason: flag.type, message: flag.message };
-  return { state: "Ready", reason, message };
 }

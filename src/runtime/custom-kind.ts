@@ -33,6 +33,8 @@ export interface KindDefinition<Spec, Status> extends Resource {
   readonly status: z.ZodType<Status>;
   /** An object with no spec is stored, and stalls, although the spec has no default. */
   readonly isSpecOptional?: boolean;
+  /** Whoever may write one reaches credentials or runs code, so the role `edit` does not get it. */
+  readonly isPrivileged?: boolean;
   /** CEL rules on the whole object. */
   readonly rules?: readonly Rule[];
   /** Sets the fields that only restate others, such as a phase, just before each write. */

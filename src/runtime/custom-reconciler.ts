@@ -6,6 +6,7 @@ import { isOvertaken } from "./controller.ts";
 import type { CommonSpec, CommonStatus, CustomKind, CustomObject } from "./custom-kind.ts";
 import { Draft, RECONCILE_AT } from "./draft.ts";
 import type { Context, Outcome, Reconciler } from "./reconciler.ts";
+import { type State, standingOf } from "./standing.ts";
 
 /** What a custom kind does. Either step throws NotReady to say why it could not finish. */
 export interface Behaviour<Spec, Status extends CommonStatus, Memory> {
@@ -44,6 +45,10 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
 
   selects(): boolean {
     return true;
+  }
+
+  stateOf(object: CustomObject): State {
+    return standingOf(object).state;
   }
 
   newMemory(): Memory {

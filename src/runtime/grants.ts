@@ -51,12 +51,6 @@ export async function readGrantedSecret(
   if (!isNamespaceName(namespace) || !isObjectName(name)) {
     throw stalled("InvalidSpec", `${quote(keyOf(source))} cannot name a Secret.`);
   }
-  if (!context.serves(namespace)) {
-    throw stalled(
-      "NotGranted",
-      `The operator does not serve namespace ${namespace}. Add it to --namespace.`,
-    );
-  }
 
   const secret = await context.get(Secret, source);
   if (!isGranted(secret?.metadata.annotations ?? {}, namespace, reader)) {

@@ -1,7 +1,7 @@
 import { messageOf } from "../formats/messages.ts";
 import type { Client } from "../kube/client.ts";
-import { describe } from "../kube/errors.ts";
-import { type Kind, resourceName } from "../kube/kind.ts";
+import { describe, hasStatus } from "../kube/errors.ts";
+import { type Kind, type Resource, resourceName } from "../kube/kind.ts";
 import { type KubeObject, keyOf, type ObjectName } from "../kube/object.ts";
 import { Reflector, type WatchTiming } from "../kube/reflector.ts";
 import type { Logger } from "./log.ts";
@@ -15,6 +15,19 @@ export interface InformerOptions {
   readonly log: Logger;
   readonly signal: AbortSignal;
   readonly timing?: WatchTiming;
+}
+
+export interface AnyInformer {
+  readonly kind: Resource;
+  readonly problem: string | undefined;
+  readonly isFollowed: boolean;
+}
+
+export function isInformerOf<T extends KubeObject>(
+  kind: Kind<T>,
+  informer: AnyInformer,
+): informer is Informer<T> {
+  return informer.kind === kind;
 }
 
 /** A store that one watch keeps current, for one kind in one namespace or in all. */
@@ -42,6 +55,14 @@ export class Informer<T extends KubeObject> {
       return undefined;
     const watch = describe({ verb: "watch", resource: this.kind, namespace: this.namespace });
     return this.failure ? `cannot ${watch}: ${messageOf(this.failure)}` : `starting to ${watch}`;
+  }
+
+  get isFollowed(): boolean {
+    return !this.store.followers.isEmpty;
+  }
+
+  get isForbidden(): boolean {
+    return hasStatus(this.failure, 403);
   }
 
   start(): Promise<void> {
@@ -95,6 +116,7 @@ export class Informer<T extends KubeObject> {
 
   private connected(): void {
     if (this.failure) this.log.info({}, "Watch recovered");
+    if (this.isForbidden) this.store.followers.raiseAll();
     this.trustedUntil = Number.POSITIVE_INFINITY;
     this.failure = undefined;
   }
@@ -102,6 +124,7 @@ export class Informer<T extends KubeObject> {
   private failed(error: unknown): void {
     const isNews = !this.failure || messageOf(this.failure) !== messageOf(error);
     this.log[isNews ? "error" : "debug"]({ error: messageOf(error) }, "Watch failed; retrying");
+    if (this.isForbidden !== hasStatus(error, 403)) this.store.followers.raiseAll();
     this.failure = error;
   }
 }

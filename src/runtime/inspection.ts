@@ -3,12 +3,8 @@ import type { Resource } from "../kube/kind.ts";
 import type { ObjectName } from "../kube/object.ts";
 import type { View } from "../kube/view.ts";
 import type { Environment } from "../net/proxy.ts";
-import type { Explanation } from "./conditions.ts";
 import type { Settings } from "./setting.ts";
-
-/** Worst first. Up to Waiting, an object is not what it should be. */
-export const STATES = ["Stalled", "Failing", "Waiting", "Warning", "Suspended", "Ready"] as const;
-export type State = (typeof STATES)[number];
+import type { Standing } from "./standing.ts";
 
 export interface Ref extends ObjectName {
   readonly kind: string;
@@ -27,9 +23,8 @@ export interface Edge {
 }
 
 /** How one object stands. It holds names, and never a secret value. */
-export interface Entry extends Explanation {
+export interface Entry extends Standing {
   readonly ref: Ref;
-  readonly state: State;
   readonly edges: readonly Edge[];
   /** Chandler does nothing for it, so it is only shown as part of a chain. */
   readonly isBystander?: boolean;
@@ -89,14 +84,4 @@ export interface MigrationStep {
 
 export function refTo({ kind }: Pick<Resource, "kind">, { namespace, name }: ObjectName): Ref {
   return { kind, namespace, name };
-}
-
-export function isUnwell(state: State): boolean {
-  return STATES.indexOf(state) <= STATES.indexOf("Waiting");
-}
-
-/** For an object that the operator has not dealt with as it is now. */
-export function unseen(what: string): Pick<Entry, "state" | "reason" | "message"> {
-  const message = `The operator has yet to ${what}. If this lasts, run: chandler doctor`;
-  return { state: "Waiting", reason: "Pending", message };
 }

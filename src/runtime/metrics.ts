@@ -3,6 +3,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Resource } from "../kube/kind.ts";
 import type { Metadata } from "../kube/object.ts";
 import type { Exchange } from "../kube/transport.ts";
+import { STATES, type State } from "./standing.ts";
 
 const RESULTS = ["success", "error", "requeue", "requeue_after"] as const;
 export type ReconcileResult = (typeof RESULTS)[number];
@@ -46,6 +47,7 @@ export class Metrics {
   readonly registry = new Registry();
   readonly observations = new EventEmitter<Observations>();
   private readonly loads = new Map<string, () => Load>();
+  private readonly censuses = new Map<string, () => readonly State[]>();
 
   private readonly reconciles = this.counter(
     "controller_runtime_reconcile_total",
@@ -105,6 +107,7 @@ export class Metrics {
       "controller",
       "activeWorkers",
     );
+    this.objectGauge();
     this.processMetrics();
     this.observations.on("kubeRequest", ({ code, method, host }) =>
       this.requests.inc({ code, method, host }),
@@ -116,6 +119,29 @@ export class Metrics {
 
   setLeading(lease: string, isLeading: boolean): void {
     this.leader.set({ name: lease }, isLeading ? 1 : 0);
+  }
+
+  /** No label names an object or a namespace, so the number of series is fixed. */
+  countObjects({ kind }: Resource, states: () => readonly State[]): void {
+    this.censuses.set(kind, states);
+  }
+
+  /** Facts about this replica as a whole. */
+  describe(version: string, isReady: () => boolean): void {
+    const registers = [this.registry];
+    const labelNames = ["version"];
+    new Gauge({ name: "chandler_build_info", help: "Always 1.", labelNames, registers }).set(
+      { version },
+      1,
+    );
+    new Gauge({
+      name: "chandler_ready",
+      help: "1 while /readyz answers 200.",
+      registers,
+      collect() {
+        this.set(Number(isReady()));
+      },
+    });
   }
 
   forController(name: string, load: () => Load): ControllerMetrics {
@@ -159,6 +185,22 @@ export class Metrics {
       registers: [this.registry],
       collect: () => {
         for (const [controller, load] of this.loads) gauge.labels(controller).set(load()[field]);
+      },
+    });
+  }
+
+  private objectGauge(): void {
+    const gauge: Gauge = new Gauge({
+      name: "chandler_objects",
+      help: "Objects that Chandler looks after. Every replica counts them all.",
+      labelNames: ["kind", "state"],
+      registers: [this.registry],
+      collect: () => {
+        for (const [kind, census] of this.censuses) {
+          const states = census();
+          for (const state of STATES)
+            gauge.set({ kind, state }, states.filter((one) => one === state).length);
+        }
       },
     });
   }

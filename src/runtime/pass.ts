@@ -8,6 +8,7 @@ import type { Notice } from "./event-limiter.ts";
 import type { EventRecorder } from "./events.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
+import { readOutside } from "./outposts.ts";
 import type { Context, MergePatch } from "./reconciler.ts";
 import type { ServedKinds } from "./served-kinds.ts";
 import type { Followable } from "./signals.ts";
@@ -56,10 +57,12 @@ export class Pass<Memory> implements Context<Memory> {
     return this.ownLog;
   }
 
-  get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
+  async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
     const informer = this.services.cache.within(kind, name.namespace);
     this.subject.dependencies.use(informer.store, keyOf(name));
-    return informer.read(name);
+    return this.services.cache.serves(name.namespace)
+      ? informer.read(name)
+      : readOutside(informer, name);
   }
 
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
@@ -91,10 +94,6 @@ export class Pass<Memory> implements Context<Memory> {
 
   follow(source: Followable, key = ""): void {
     this.subject.dependencies.use(source, key);
-  }
-
-  serves(namespace: string): boolean {
-    return this.services.cache.serves(namespace);
   }
 
   async patch<T extends KubeObject>(

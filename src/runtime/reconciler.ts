@@ -4,6 +4,7 @@ import type { Backoff } from "../net/backoff.ts";
 import type { Notice } from "./event-limiter.ts";
 import type { Logger } from "./log.ts";
 import type { Followable } from "./signals.ts";
+import type { State } from "./standing.ts";
 
 /** How a pass ended. A pass that throws is reported, and tried again with back-off. */
 export interface Outcome {
@@ -24,7 +25,10 @@ export interface Context<Memory> {
   /** Kept between passes, and lost when the object goes or the operator restarts. */
   readonly memory: Memory;
 
-  /** Reads from the cache. Any later change to that object, even its creation, wakes this one. */
+  /**
+   * Reads from the cache. Any later change to that object, even its creation, wakes this one. Throws
+   * OutOfReach for a namespace that the operator neither serves nor may read.
+   */
   get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
   /** A namespace's objects of a kind that has a controller. Watched likewise. */
@@ -35,9 +39,6 @@ export interface Context<Memory> {
 
   /** Has something outside the cluster wake this object, as if it had been read. */
   follow(source: Followable, key?: string): void;
-
-  /** Whether the operator watches a namespace, and so can read from it. */
-  serves(namespace: string): boolean;
 
   /** Reads from the server, for fields that the cache does not keep. Nothing is watched. */
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
@@ -75,6 +76,8 @@ export interface Reconciler<T extends KubeObject, Memory> {
   readonly retry?: Backoff;
   /** Objects that no reconciler selects or reads are not kept in memory. */
   selects(object: T): boolean;
+  /** For the metrics, by what the object itself says. */
+  stateOf?(object: T): State;
   newMemory(): Memory;
   reconcile(object: T, context: Context<Memory>): Promise<Outcome>;
 }

@@ -24,6 +24,14 @@ export class Signals implements Followable {
     return this.followers.has(key);
   }
 
+  get isEmpty(): boolean {
+    return this.followers.size === 0;
+  }
+
+  raiseAll(): void {
+    for (const key of this.followers.keys()) this.raise(key);
+  }
+
   raise(key: string): void {
     for (const follower of this.followers.get(key) ?? []) follower();
   }

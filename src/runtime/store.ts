@@ -36,7 +36,7 @@ export class Store<T extends KubeObject> {
   private readonly entries = new Map<string, Entry<T>>();
   private readonly subscribers: Subscriber<T>[] = [];
   private readonly observers: Observer[] = [];
-  private readonly followers = new Signals();
+  readonly followers = new Signals();
   /** How far the watch has come. Undefined until the first list. */
   private position: string | undefined;
   /** Keys that replies have set during a list, of which the list may know less. */

@@ -1,21 +1,21 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { afterEach, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
 import { kubectlFor } from "../../src/dev/kubectl.ts";
 import { Client } from "../../src/kube/client.ts";
 import { findCluster } from "../../src/kube/find-cluster.ts";
 import { Transport } from "../../src/kube/transport.ts";
-import { chandler } from "../support/cli.ts";
 import { TestCluster } from "../support/cluster.ts";
+import { run } from "../support/tools.ts";
 
 export const HOME = ["-n", "chandler-system"];
 export const BUSYBOX = "localhost/busybox:local";
-const IMAGE = "localhost/chandler:test";
+export const IMAGE = "localhost/chandler:test";
 const BRIDGE = "10.244.0.1";
 
-/** The real node's cluster, with the operator running in a pod. */
-export function useNode() {
+/** The real node's cluster. */
+export function useBareNode() {
   const cluster = new TestCluster();
   beforeAll(async () => {
     const kubeconfig = process.env.KUBECONFIG;
@@ -27,47 +27,34 @@ export function useNode() {
     cluster.transport = new Transport(await findCluster({ kubeconfig }, {}));
     cluster.client = new Client(cluster.transport);
     cluster.plane = { kubeconfig };
-    await deploy(cluster);
-  });
-
-  afterEach(async ({ task }) => {
-    const log = () => cluster.kubectl([...HOME, "logs", "deployment/chandler", "--tail=40"]);
-    if (task.result?.state === "fail") console.error(await log());
-    const restarts = await cluster.kubectl([...HOME, "get", "pods", "-ojsonpath={..restartCount}"]);
-    expect(restarts).toBe("0");
   });
   return cluster;
 }
 
-async function deploy(cluster) {
-  const apply = (text) => cluster.kubectl(["apply", "--server-side", "-f", "-"], text);
-  await apply((await chandler(["manifests"])).stdout);
-  const container = {
-    name: "chandler",
-    image: IMAGE,
-    args: [
-      "run",
-      `--terraform-image=${IMAGE}`,
-      "--terraform-service-accounts=deployer",
-      "--lease-seconds=5",
-    ],
-    readinessProbe: { httpGet: { path: "/readyz", port: 7080 }, periodSeconds: 1 },
-    securityContext: { readOnlyRootFilesystem: true, runAsNonRoot: true },
-  };
-  const labels = { app: "chandler" };
-  const template = {
-    metadata: { labels },
-    spec: { serviceAccountName: "chandler", containers: [container] },
-  };
-  await apply(
-    JSON.stringify({
-      apiVersion: "apps/v1",
-      kind: "Deployment",
-      metadata: { name: "chandler", namespace: "chandler-system" },
-      spec: { selector: { matchLabels: labels }, template },
-    }),
-  );
-  await cluster.kubectl([...HOME, "rollout", "status", "deployment/chandler", "--timeout=180s"]);
+/** The same, with the operator as "make deploy" leaves it. */
+export function useNode() {
+  const cluster = useBareNode();
+  const make = (target) => run("make", ["--silent", target, `IMG=${IMAGE}`]);
+  const pods = (path) => cluster.kubectl([...HOME, "get", "pods", `-ojsonpath={${path}}`]);
+  beforeAll(async () => {
+    await make("deploy");
+    const settings = ["CHANDLER_TERRAFORM_SERVICE_ACCOUNTS=deployer", "CHANDLER_LEASE_SECONDS=5"];
+    await cluster.kubectl([...HOME, "set", "env", "deployment/chandler", ...settings]);
+    await cluster.kubectl([...HOME, "rollout", "status", "deployment/chandler", "--timeout=180s"]);
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") console.error((await make("operator-logs")).slice(-8000));
+    expect(await pods("..restartCount")).toMatch(/^0( 0)+$/);
+  });
+
+  afterAll(async () => {
+    await make("undeploy");
+    await cluster.kubectl([...HOME, "wait", "pods", "--all", "--for=delete", "--timeout=60s"]);
+    await cluster.kubectl([...HOME, "delete", "lease/chandler"]);
+    expect(await cluster.kubectl(["get", "crd", "-oname"])).toContain("terraformmodules");
+  });
+  return cluster;
 }
 
 /** As `listen`, but where pods can reach it. */

@@ -5,7 +5,7 @@ import type { View } from "../../kube/view.ts";
 import type { Environment } from "../../net/proxy.ts";
 import { type Instance, instanceOf, instanceOn } from "../../operator/instance.ts";
 import { kindsOf, MODULES, modulesNamed } from "../../operator/modules.ts";
-import { DEFAULT_HOME } from "../../operator/rbac.ts";
+import { ACCOUNT, DEFAULT_HOME } from "../../operator/rbac.ts";
 import { SETTINGS } from "../../operator/settings.ts";
 import type { Finding } from "../../runtime/inspection.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../runtime/setting.ts";
@@ -28,7 +28,7 @@ export interface Visit {
   readonly settings: Settings;
   readonly env: Environment;
   readonly operatorNamespace: string | undefined;
-  readonly account: string;
+  readonly account: string | undefined;
 }
 
 export interface Diagnosis extends Finding {
@@ -94,7 +94,11 @@ function subjectsOf(sightings: readonly Sighting[], visit: Visit): Subject[] {
       home,
       settings,
     };
-    return { installation, account: { namespace: home, name: visit.account }, isRunning };
+    return {
+      installation,
+      account: { namespace: home, name: visit.account ?? told.account ?? ACCOUNT },
+      isRunning,
+    };
   };
 
   const alive = sightings.filter(({ isAlive }) => isAlive);

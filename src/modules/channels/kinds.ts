@@ -5,6 +5,7 @@ import { NopStatus } from "./statuses.ts";
 
 export const NopOperator: CustomKind<NopSpec, NopStatus> = defineKind({
   ...NOP_OPERATOR,
+  isPrivileged: true,
   description: "Other operators, each installed and upgraded from a release channel.",
   shortNames: ["nop"],
   columns: [{ name: "channels", type: "string", jsonPath: ".status.channels" }],

@@ -7,6 +7,7 @@ import { CHANNEL_ACCOUNTS } from "./settings.ts";
 /** Other operators, installed and upgraded from release channels. */
 export const channels: Module = {
   name: "channels",
+  isOptIn: true,
   permissions: [
     // Credentials are read, and each release is kept, for a rollback.
     { resource: Secret, verbs: ["get", "list", "watch", "create", "delete"] },

@@ -30,6 +30,7 @@ const NOT_THE_FIRST_ORGANIZATION: Rule = {
 
 export const Config: CustomKind<ConfigSpec, ConfigStatus> = defineKind({
   ...RESOURCES.config,
+  isPrivileged: true,
   description: "How to reach an InfluxDB 2 server, and with which token.",
   shortNames: [],
   columns: [
@@ -43,6 +44,7 @@ export const Config: CustomKind<ConfigSpec, ConfigStatus> = defineKind({
 
 export const Organization: CustomKind<OrganizationSpec, MemberStatus> = defineKind({
   ...RESOURCES.organization,
+  isPrivileged: true,
   description: "An organization in InfluxDB.",
   shortNames: [],
   columns: COLUMNS,
@@ -65,6 +67,7 @@ export const Bucket: CustomKind<BucketSpec, BucketStatus> = defineKind({
 
 export const Token: CustomKind<TokenSpec, TokenStatus> = defineKind({
   ...RESOURCES.token,
+  isPrivileged: true,
   description: "An API token in the organization of a Config, and a Secret that has it.",
   shortNames: [],
   columns: COLUMNS,

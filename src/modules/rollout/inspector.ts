@@ -11,9 +11,9 @@ import {
   type Finding,
   type Inspector,
   refTo,
-  unseen,
 } from "../../runtime/inspection.ts";
 import { digestWith, KEY_SECRET } from "../../runtime/keyed-digest.ts";
+import { type Standing, unseen } from "../../runtime/standing.ts";
 import { BASELINE, RESTART_ON_CHANGE } from "./annotations.ts";
 import { compare, describeChanged, obstacleTo } from "./baseline.ts";
 import { expand } from "./patterns.ts";
@@ -21,8 +21,6 @@ import { lackIn, type Reading, readAll, SOURCE_KINDS } from "./readings.ts";
 import type { Use } from "./uses.ts";
 import { RELOADER, slipsOn, type Wish, wishOf } from "./wish.ts";
 import { PAUSED, WORKLOADS, type Workload } from "./workload.ts";
-
-type Standing = Omit<Entry, "ref" | "edges">;
 
 const SHORT_NAMES: Readonly<Record<string, string>> = {
   Deployment: "deploy",
@@ -65,11 +63,8 @@ async function entryOf(kind: Kind<Workload>, workload: Workload, view: View): Pr
     return { ref, edges, state: "Warning", reason: UNKNOWN_ANNOTATION, message: slips };
   }
   const message = `Its pods keep old values until you set ${RESTART_ON_CHANGE}: "true".`;
-  return {
-    ref,
-    edges,
-    ...(standing ?? { state: "Ready", reason: "NotRolled", message, isBystander: true }),
-  };
+  if (standing) return { ref, edges, ...standing };
+  return { ref, edges, state: "Ready", reason: "NotRolled", message, isBystander: true };
 }
 
 async function standingOf(

@@ -3,6 +3,7 @@ import { describeSlips, UNKNOWN_ANNOTATION, WARNING } from "../../runtime/annota
 import { type Explanation, NotReady } from "../../runtime/conditions.ts";
 import { digestFor } from "../../runtime/keyed-digest.ts";
 import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
+import type { State } from "../../runtime/standing.ts";
 import { BASELINE, RESTARTED_FOR } from "./annotations.ts";
 import { baselineBefore, compare, describeChanged, obstacleTo } from "./baseline.ts";
 import { filledSinceOptIn } from "./first-fill.ts";
@@ -46,6 +47,11 @@ export class Roller implements Reconciler<Workload, Pace> {
         !!wishOf(workload, this.options.honoursReloader) ||
         slipsOn(workload).length > 0)
     );
+  }
+
+  stateOf({ metadata: { annotations } }: Workload): State {
+    if (WARNING in annotations) return "Warning";
+    return BASELINE in annotations ? "Ready" : "Waiting";
   }
 
   newMemory(): Pace {

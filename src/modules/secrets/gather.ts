@@ -1,6 +1,7 @@
 import { quote } from "../../formats/messages.ts";
 import { asksForKeys } from "../../runtime/annotations.ts";
 import { describeRefusal, isGranted, SEND_ONLY_TO } from "../../runtime/grants.ts";
+import { OutOfReach } from "../../runtime/outposts.ts";
 import { GENERATED_FOR, isAnothers, keeperOf } from "./generated/keeper.ts";
 import { externalSecretOf, idOf, type Material, type MaterialName } from "./material.ts";
 import type { Problem } from "./problem.ts";
@@ -36,16 +37,11 @@ export interface Link {
 }
 
 /** Reads all that a target's keys can depend on. This is the only I/O that composition needs. */
-export async function gather(
-  target: Material,
-  read: ReadMaterial,
-  serves: (namespace: string) => boolean = () => true,
-): Promise<Node> {
+export async function gather(target: Material, read: ReadMaterial): Promise<Node> {
   const root = nodeOf(target, true);
   const nodes = new Map([[idOf(target), root]]);
   let annotations = 0;
   const follow = async (node: Node, reference: Reference): Promise<void> => {
-    if (!serves(reference.namespace)) return void node.problems.push(unserved(reference));
     const known = nodes.get(idOf(reference));
     const material = known?.material ?? (await read(reference));
     const problem = obstacle(reference, material, node.material.namespace);
@@ -64,7 +60,9 @@ export async function gather(
   for (const node of nodes.values()) {
     for (const reference of node.recipe?.references ?? []) {
       if (++references > MAX_REFERENCES || annotations > MAX_ANNOTATIONS) return tooWide(root);
-      await follow(node, reference);
+      await follow(node, reference).catch((error: unknown) =>
+        node.problems.push(unreachable(reference, error)),
+      );
     }
     if (node.recipe?.generators.size) keep(node, await read(keeperOf(node.material)));
   }
@@ -108,9 +106,10 @@ function obstacle(
   return { reason: "RestrictedSource", annotation, message };
 }
 
-function unserved({ annotation, namespace }: Reference): Problem {
-  const message = `the operator does not serve namespace ${namespace}. Add it to --namespace.`;
-  return { reason: "NotGranted", annotation, message };
+function unreachable({ annotation }: Reference, error: unknown): Problem {
+  if (error instanceof OutOfReach)
+    return { reason: "NotGranted", annotation, message: error.message };
+  throw error;
 }
 
 function keep(node: Node, keeper: Material | undefined): void {

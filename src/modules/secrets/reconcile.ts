@@ -1,8 +1,9 @@
 import { listSome } from "../../formats/messages.ts";
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import { ApiError, hasStatus } from "../../kube/errors.ts";
-import { ERROR, WARNING } from "../../runtime/annotations.ts";
+import { COMPOSED_KEYS, ERROR, WARNING } from "../../runtime/annotations.ts";
 import type { Context, Outcome, Reconciler } from "../../runtime/reconciler.ts";
+import type { State } from "../../runtime/standing.ts";
 import { isTarget } from "./annotations.ts";
 import { type Changes, changesFor, isEmpty } from "./changes.ts";
 import { type Composition, compose, refused } from "./compose.ts";
@@ -32,6 +33,12 @@ export class Composer implements Reconciler<Secret, Contest> {
     return isTarget(metadata.annotations) && !metadata.deletionTimestamp;
   }
 
+  stateOf({ metadata: { annotations } }: Secret): State {
+    if (ERROR in annotations) return "Stalled";
+    if (WARNING in annotations) return "Warning";
+    return COMPOSED_KEYS in annotations ? "Ready" : "Waiting";
+  }
+
   newMemory(): Contest {
     return new Contest();
   }
@@ -39,11 +46,7 @@ export class Composer implements Reconciler<Secret, Contest> {
   async reconcile(secret: Secret, context: SecretContext): Promise<Outcome> {
     const target = secretMaterial(secret);
     try {
-      const node = await gather(
-        target,
-        (name) => this.readSource(name, context),
-        (namespace) => context.serves(namespace),
-      );
+      const node = await gather(target, (name) => this.readSource(name, context));
       const deposit = depositFor(node);
       if (deposit) node.keeper = await putAway(deposit, node, context);
       return await store(secret, compose(node), context);

@@ -31,6 +31,7 @@ function derivePhase(status: RunnableStatus, { deletionTimestamp }: Metadata): v
 
 export const TerraformModule: CustomKind<ModuleSpec, RunnableStatus> = defineKind({
   ...TERRAFORM_MODULE,
+  isPrivileged: true,
   description: "A Terraform module that is kept applied, and a Secret with its outputs.",
   shortNames: ["tfm"],
   columns: [

@@ -7,6 +7,7 @@ import { TERRAFORM_SETTINGS } from "./settings.ts";
 /** Any Terraform module, and opr8r's SimpleResource. */
 export const terraform: Module = {
   name: "terraform",
+  isOptIn: true,
   permissions: [
     { resource: Secret, verbs: ["get", "list", "watch", "patch", "create", "delete"] },
     // Deleted only where opr8r has left them.
@@ -23,6 +24,7 @@ export const terraform: Module = {
     ]),
   ],
   settings: Object.values(TERRAFORM_SETTINGS),
+  imageSetting: TERRAFORM_SETTINGS.image,
   kinds: async () => (await import("./kinds.ts")).KINDS,
   tools: async () => (await import("./tools.ts")).TOOLS,
   inspector: async () => (await import("./inspector.ts")).INSPECTOR,

@@ -10,7 +10,8 @@ import {
   UNKNOWN_ANNOTATION,
   WARNING,
 } from "../../../runtime/annotations.ts";
-import { type Entry, type Inspector, refTo, unseen } from "../../../runtime/inspection.ts";
+import { type Entry, type Inspector, refTo } from "../../../runtime/inspection.ts";
+import { type Standing, unseen } from "../../../runtime/standing.ts";
 import { summarize } from "../problem.ts";
 import { FANCYCRETS } from "./fancycrets.ts";
 import { edgesOf } from "./lineage.ts";
@@ -33,8 +34,6 @@ export const INSPECTOR: Inspector = {
     return [...targets, ...(await misspeltConfigMaps(view, namespace))];
   },
 };
-
-type Standing = Omit<Entry, "ref" | "edges">;
 
 /** By its annotations, and where the caller can see all its sources, by what it should hold. */
 function standingOf(rehearsal: Rehearsal): Standing {
@@ -60,7 +59,7 @@ function standingOf(rehearsal: Rehearsal): Standing {
 function faultOf({ node, composition }: Rehearsal): Standing | undefined {
   const { annotations } = node.material;
   const problems = asksForKeys(annotations) ? (composition?.problems ?? []) : [];
-  // The operator may know more, such as that it does not serve a source's namespace.
+  // The operator may know more, such as that it may not read a source's namespace.
   const message = summarize(problems) || annotations[ERROR];
   const reason = problems[0]?.reason ?? "NotComposed";
   const state = /^(Missing|Broken)/.test(reason) ? "Waiting" : "Stalled";

@@ -1,0 +1,5 @@
+# Written by "make generate". Do not edit.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - chandler.yaml

@@ -1,0 +1,735 @@
+# Written by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: configs.influxdb.kubetrail.io
+spec:
+  group: influxdb.kubetrail.io
+  scope: Namespaced
+  names:
+    kind: Config
+    plural: configs
+    singular: config
+    shortNames: []
+    categories:
+      - chandler
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: organization
+          type: string
+          jsonPath: .spec.orgName
+        - name: version
+          type: string
+          jsonPath: .status.version
+        - name: address
+          type: string
+          jsonPath: .spec.addr
+          priority: 1
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: How to reach an InfluxDB 2 server, and with which token.
+          type: object
+          properties:
+            spec:
+              default: {}
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                addr:
+                  default: http://influxdb2.influxdb2-system.svc.cluster.local
+                  description: "The server's URL. Default: http://influxdb2.influxdb2-system.svc.cluster.local."
+                  type: string
+                orgName:
+                  default: influxdata
+                  description: "The organization that Buckets and Tokens go in. Default: influxdata."
+                  type: string
+                tokenSecretName:
+                  default: influxdb-token
+                  description: 'The Secret whose key "token" is the credential. Default: influxdb-token.'
+                  type: string
+                tokenSecretNamespace:
+                  description: "Another namespace needs chandler.dev/share-with on the Secret. Default: this one."
+                  type: string
+                caBundle:
+                  description: PEM certificates to trust beside the usual ones.
+                  type: string
+                caSecretName:
+                  description: A Secret here whose key "ca.crt" has such certificates.
+                  type: string
+                allowBuckets:
+                  description: Let Buckets name this Config. The one named default always does.
+                  type: boolean
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                reachable:
+                  description: Whether InfluxDB 2 answers at the address.
+                  type: boolean
+                version:
+                  description: The server's version.
+                  type: string
+                tokenAccepted:
+                  description: Absent while the token cannot be tried.
+                  type: boolean
+                copyOf:
+                  description: The Secret of the Token whose value the Config's own Secret has.
+                  type: string
+              nullable: true
+              default:
+                observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: organizations.influxdb.kubetrail.io
+spec:
+  group: influxdb.kubetrail.io
+  scope: Namespaced
+  names:
+    kind: Organization
+    plural: organizations
+    singular: organization
+    shortNames: []
+    categories:
+      - chandler
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: id
+          type: string
+          jsonPath: .status.id
+          priority: 1
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: An organization in InfluxDB.
+          type: object
+          properties:
+            spec:
+              default: {}
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The id of an existing remote thing to take over.
+                  type: string
+                configName:
+                  default: default
+                  description: "The Config to use, in this namespace. Default: default."
+                  type: string
+                name:
+                  description: "Its name in InfluxDB, fixed once it exists. Default: the object's."
+                  type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
+                creation:
+                  description: Requested from just before a create is sent until its result has been seen.
+                  type: string
+                  enum:
+                    - Requested
+                    - Refused
+                phase:
+                  description: pending, ready or terminating.
+                  type: string
+                reason:
+                  description: The reason for the phase.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                id:
+                  description: Its id in InfluxDB.
+                  type: string
+                orgId:
+                  description: The id of its organization.
+                  type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
+              nullable: true
+              default:
+                observedGeneration: -1
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || (!has(oldSelf.status.id) && (!has(oldSelf.status.creation) || oldSelf.status.creation != 'Requested')) || (has(self.spec.name) && self.spec.name != '' ? self.spec.name : self.metadata.name) == (has(oldSelf.spec.name) && oldSelf.spec.name != '' ? oldSelf.spec.name : oldSelf.metadata.name)"
+              message: spec.name cannot change once it exists in InfluxDB; make another object instead
+            - rule: oldSelf.hasValue() || self.metadata.name != 'influxdata'
+              optionalOldSelf: true
+              message: the name influxdata is reserved for the server's own organization; choose another
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: buckets.influxdb.kubetrail.io
+spec:
+  group: influxdb.kubetrail.io
+  scope: Namespaced
+  names:
+    kind: Bucket
+    plural: buckets
+    singular: bucket
+    shortNames: []
+    categories:
+      - chandler
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: id
+          type: string
+          jsonPath: .status.id
+          priority: 1
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: A bucket in the organization of a Config.
+          type: object
+          properties:
+            spec:
+              default: {}
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The id of an existing remote thing to take over.
+                  type: string
+                configName:
+                  default: default
+                  description: "The Config to use. Any other must set allowBuckets. Default: default."
+                  type: string
+                name:
+                  description: "Its name in InfluxDB, fixed once it exists. Default: the object's."
+                  type: string
+                description:
+                  description: Its description in InfluxDB.
+                  type: string
+                secondsTtl:
+                  description: "How long data is kept: 0 for ever, or 3600 or more. Lowering it destroys data."
+                  type: integer
+                  maximum: 9223372036
+                  format: int64
+                  x-kubernetes-validations:
+                    - rule: self == 0 || self >= 3600
+                      message: "secondsTtl must be 0 (for ever) or at least 3600: InfluxDB cannot keep data for under an hour"
+                enforceRetention:
+                  description: Also shorten a retention that was made longer in InfluxDB. That destroys data.
+                  type: boolean
+                dbrp:
+                  description: Names by which 1.x clients reach it.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      database:
+                        type: string
+                        minLength: 1
+                        description: The database, to a 1.x client.
+                      retentionPolicy:
+                        default: autogen
+                        description: "The retention policy, to a 1.x client. Default: autogen."
+                        type: string
+                      default:
+                        description: Serve requests that name no retention policy.
+                        type: boolean
+                    required:
+                      - database
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
+                creation:
+                  description: Requested from just before a create is sent until its result has been seen.
+                  type: string
+                  enum:
+                    - Requested
+                    - Refused
+                phase:
+                  description: pending, ready or terminating.
+                  type: string
+                reason:
+                  description: The reason for the phase.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                id:
+                  description: Its id in InfluxDB.
+                  type: string
+                orgId:
+                  description: The id of its organization.
+                  type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
+                secondsTtl:
+                  description: The last spec.secondsTtl that was acted on.
+                  type: integer
+                dbrp:
+                  description: The mappings that the spec has asked for.
+                  type: array
+                  items:
+                    type: string
+              nullable: true
+              default:
+                observedGeneration: -1
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || (!has(oldSelf.status.id) && (!has(oldSelf.status.creation) || oldSelf.status.creation != 'Requested')) || (has(self.spec.name) && self.spec.name != '' ? self.spec.name : self.metadata.name) == (has(oldSelf.spec.name) && oldSelf.spec.name != '' ? oldSelf.spec.name : oldSelf.metadata.name)"
+              message: spec.name cannot change once it exists in InfluxDB; make another object instead
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tokens.influxdb.kubetrail.io
+spec:
+  group: influxdb.kubetrail.io
+  scope: Namespaced
+  names:
+    kind: Token
+    plural: tokens
+    singular: token
+    shortNames: []
+    categories:
+      - chandler
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: id
+          type: string
+          jsonPath: .status.id
+          priority: 1
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: An API token in the organization of a Config, and a Secret that has it.
+          type: object
+          properties:
+            spec:
+              default: {}
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The id of an existing remote thing to take over.
+                  type: string
+                configName:
+                  default: default
+                  description: "The Config to use, in this namespace. Default: default."
+                  type: string
+                secretName:
+                  description: "The Secret for the token. Default: <name>-<first 5 digits of its uid>."
+                  type: string
+                permissions:
+                  description: Changing them rotates the token.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      permissionType:
+                        description: write does not imply read.
+                        type: string
+                        enum:
+                          - read
+                          - write
+                      resourceType:
+                        description: What it is for.
+                        type: string
+                        enum:
+                          - annotations
+                          - authorizations
+                          - buckets
+                          - checks
+                          - dashboards
+                          - dbrp
+                          - documents
+                          - labels
+                          - notebooks
+                          - notificationEndpoints
+                          - notificationRules
+                          - orgs
+                          - remotes
+                          - replications
+                          - scrapers
+                          - secrets
+                          - sources
+                          - tasks
+                          - telegrafs
+                          - users
+                          - variables
+                          - views
+                      resourceName:
+                        description: "Only the one of this name in InfluxDB. Default: all in the organization."
+                        type: string
+                      instanceWide:
+                        description: All of that type, in every organization.
+                        type: boolean
+                    required:
+                      - permissionType
+                      - resourceType
+                rotation:
+                  type: object
+                  properties:
+                    everySeconds:
+                      description: "Replace a token of this age. Default: never."
+                      type: integer
+                      minimum: 60
+                    overlapSeconds:
+                      description: "How long a replaced token goes on working. Default: 600."
+                      type: integer
+                      minimum: 0
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
+                creation:
+                  description: Requested from just before a create is sent until its result has been seen.
+                  type: string
+                  enum:
+                    - Requested
+                    - Refused
+                phase:
+                  description: pending, ready or terminating.
+                  type: string
+                reason:
+                  description: The reason for the phase.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                id:
+                  description: Its id in InfluxDB.
+                  type: string
+                orgId:
+                  description: The id of its organization.
+                  type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
+                data:
+                  description: tokenId is the same as id.
+                  type: object
+                  additionalProperties:
+                    type: string
+                secretName:
+                  description: The Secret that has the token.
+                  type: string
+                issuedAt:
+                  description: When the token was put in the Secret.
+                  type: string
+                  format: date-time
+                previous:
+                  description: Older tokens that have yet to be revoked.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        description: Its id in InfluxDB.
+                      replacedAt:
+                        description: When its overlap began. Without it, at the next rotation.
+                        type: string
+                        format: date-time
+                    required:
+                      - id
+                minting:
+                  description: Set from just before a successor is asked for until it is stored.
+                  type: object
+                  properties:
+                    orgId:
+                      type: string
+                      description: The organization that is asked for it.
+                    request:
+                      description: The value of chandler.dev/rotate-at that it answers.
+                      type: string
+                  required:
+                    - orgId
+                losses:
+                  description: How often in a row the Secret has soon lost a new token.
+                  type: integer
+                lastHandledRotateAt:
+                  description: The last value of the annotation chandler.dev/rotate-at that was acted on.
+                  type: string
+                inheritedPermissions:
+                  description: A digest of the spec at take-over or adoption. While it matches, the token is left as it is.
+                  type: string
+              nullable: true
+              default:
+                observedGeneration: -1

@@ -1,0 +1,705 @@
+# Written by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: terraformmodules.chandler.dev
+spec:
+  group: chandler.dev
+  scope: Namespaced
+  names:
+    kind: TerraformModule
+    plural: terraformmodules
+    singular: terraformmodule
+    shortNames:
+      - tfm
+    categories:
+      - chandler
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: phase
+          type: string
+          jsonPath: .status.phase
+        - name: plan
+          type: string
+          jsonPath: .status.plan.id
+        - name: resources
+          type: integer
+          jsonPath: .status.state.resources
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Terraform module that is kept applied, and a Secret with its outputs.
+          type: object
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The state Secret of an object that has gone, to take over.
+                  type: string
+                source:
+                  type: object
+                  properties:
+                    inline:
+                      description: Files by name, such as main.tf or modules/db/main.tf.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    configMapRef:
+                      description: A ConfigMap whose keys are the files.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Its name, in this namespace.
+                      required:
+                        - name
+                    git:
+                      description: A repository. Submodules are not fetched.
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          description: Over https, http, ssh or git.
+                        ref:
+                          description: "A branch, a tag or a whole commit id. Default: HEAD."
+                          type: string
+                        secretRef:
+                          description: A Secret with username and password, or identity and known_hosts.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: Its name, in this namespace.
+                          required:
+                            - name
+                      required:
+                        - url
+                    archive:
+                      description: A tar, tar.gz or zip.
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          description: Over https or http.
+                        sha256:
+                          description: Refuse any other content.
+                          type: string
+                      required:
+                        - url
+                    path:
+                      description: "The module's folder in the source. Default: the top."
+                      type: string
+                  x-kubernetes-validations:
+                    - rule: "[has(self.inline), has(self.configMapRef), has(self.git), has(self.archive)].exists_one(set, set)"
+                      message: set exactly one of inline, configMapRef, git, archive
+                vars:
+                  description: Variables, of any type. These win over varsFrom.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                varsFrom:
+                  description: The last wins.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretRef:
+                        description: A Secret to read.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            description: Another namespace needs chandler.dev/share-with.
+                            type: string
+                        required:
+                          - name
+                      configMapRef:
+                        description: A ConfigMap to read.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name, in this namespace.
+                        required:
+                          - name
+                      keys:
+                        description: "Variables, and the key that gives each. Default: every key, under its own name."
+                        type: object
+                        additionalProperties:
+                          type: string
+                      json:
+                        description: The variables whose text is JSON, such as a list.
+                        type: array
+                        items:
+                          type: string
+                    x-kubernetes-validations:
+                      - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
+                        message: set exactly one of secretRef, configMapRef
+                env:
+                  description: Environment variables. These win over envFrom.
+                  type: object
+                  additionalProperties:
+                    type: string
+                envFrom:
+                  description: For providers' credentials. The last wins.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretRef:
+                        description: A Secret to read.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          namespace:
+                            description: Another namespace needs chandler.dev/share-with.
+                            type: string
+                        required:
+                          - name
+                      configMapRef:
+                        description: A ConfigMap to read.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name, in this namespace.
+                        required:
+                          - name
+                      keys:
+                        description: "Variables, and the key that gives each. Default: every key, under its own name."
+                        type: object
+                        additionalProperties:
+                          type: string
+                    x-kubernetes-validations:
+                      - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
+                        message: set exactly one of secretRef, configMapRef
+                approval:
+                  description: "Which plans are applied unasked: none, all, or by default those that destroy nothing."
+                  type: string
+                  enum:
+                    - Manual
+                    - Auto
+                    - NonDestructive
+                drift:
+                  type: object
+                  properties:
+                    interval:
+                      description: "How often to plan again. Default: 1h."
+                      type: string
+                      maxLength: 30
+                      pattern: ^(0+[hms])*0*[1-9][0-9]{0,5}[hms]([0-9]{1,6}[hms])*$
+                    policy:
+                      description: "Correct applies what it finds, subject to approval. Default: Report."
+                      type: string
+                      enum:
+                        - Report
+                        - Correct
+                        - Ignore
+                outputs:
+                  type: object
+                  properties:
+                    secretName:
+                      description: "Default: <name>-outputs."
+                      type: string
+                    keys:
+                      description: "Keys, and the output that gives each. Default: every output, under its own name."
+                      type: object
+                      additionalProperties:
+                        type: string
+                state:
+                  type: object
+                  properties:
+                    secretName:
+                      description: "Fixed once it exists. Default: <name>-tfstate."
+                      type: string
+                      maxLength: 240
+                    backend:
+                      description: "Module keeps the module's own. Default: Secret."
+                      type: string
+                      enum:
+                        - Secret
+                        - Module
+                runner:
+                  type: object
+                  properties:
+                    image:
+                      description: "It must have chandler on PATH. Default: --terraform-image."
+                      type: string
+                    engine:
+                      description: "Default: --terraform-engine."
+                      type: string
+                      enum:
+                        - tofu
+                        - terraform
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          description: As a container's.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        limits:
+                          description: As a container's.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    timeout:
+                      description: "When a run is told to stop. Default: 30m."
+                      type: string
+                      maxLength: 30
+                      pattern: ^(0+[hms])*0*[1-9][0-9]{0,5}[hms]([0-9]{1,6}[hms])*$
+                    serviceAccountName:
+                      description: An account listed in --terraform-service-accounts, as for a workload identity.
+                      type: string
+              required:
+                - source
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                phase:
+                  description: Pending, Applying, Ready, Error or Destroying; for a TerraformModule also Planning and AwaitingApproval.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                plan:
+                  description: The plan that waits for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The value for chandler.dev/approve.
+                    run:
+                      type: string
+                      description: The run that made it.
+                    add:
+                      type: integer
+                    change:
+                      type: integer
+                    destroy:
+                      type: integer
+                    resources:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          address:
+                            type: string
+                          action:
+                            type: string
+                        required:
+                          - address
+                          - action
+                      description: The first 50, beginning with what is destroyed.
+                  required:
+                    - id
+                    - run
+                    - add
+                    - change
+                    - destroy
+                    - resources
+                run:
+                  description: The latest run.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                    job:
+                      description: Its Job, which is kept for an hour.
+                      type: string
+                    action:
+                      type: string
+                      description: plan (which may go on to apply), apply (an approved plan) or destroy.
+                    startedAt:
+                      type: string
+                      format: date-time
+                    finishedAt:
+                      type: string
+                      format: date-time
+                    result:
+                      description: Clean, Held, Applied, Failed or Unknown.
+                      type: string
+                  required:
+                    - id
+                    - action
+                    - startedAt
+                lastApplied:
+                  type: object
+                  properties:
+                    planId:
+                      description: If it was approved.
+                      type: string
+                    revision:
+                      description: The commit, or the archive's digest.
+                      type: string
+                    time:
+                      type: string
+                      format: date-time
+                  required:
+                    - time
+                lastDriftCheck:
+                  description: When the resources were last compared with the module.
+                  type: string
+                  format: date-time
+                state:
+                  type: object
+                  properties:
+                    secretName:
+                      type: string
+                    secretUid:
+                      type: string
+                    serial:
+                      type: integer
+                    resources:
+                      type: integer
+                    bytes:
+                      description: Before compression.
+                      type: integer
+                  required:
+                    - secretName
+                    - secretUid
+                outputs:
+                  description: The names of the outputs.
+                  type: array
+                  items:
+                    type: string
+                retryRequested:
+                  description: chandler.dev/reconcile-at asks for a run that has yet to start.
+                  type: boolean
+              nullable: true
+              default:
+                observedGeneration: -1
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.state) || (has(self.spec.state) && has(self.spec.state.secretName) ? self.spec.state.secretName : '') == (has(oldSelf.spec.state) && has(oldSelf.spec.state.secretName) ? oldSelf.spec.state.secretName : '')"
+              message: spec.state.secretName cannot change once there is a state; move the state to another object
+            - rule: "!has(oldSelf.status) || !has(oldSelf.status.state) || (has(self.spec.state) && has(self.spec.state.backend) ? self.spec.state.backend : 'Secret') == (has(oldSelf.spec.state) && has(oldSelf.spec.state.backend) ? oldSelf.spec.state.backend : 'Secret')"
+              message: spec.state.backend cannot change once there is a state; move the state to another object
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: simpleresources.infra.opr8r
+spec:
+  group: infra.opr8r
+  scope: Namespaced
+  names:
+    kind: SimpleResource
+    plural: simpleresources
+    singular: simpleresource
+    shortNames:
+      - simple
+    categories:
+      - chandler
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Length
+          type: integer
+          jsonPath: .spec.length
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: RandomValue
+          type: string
+          jsonPath: .status.randomValue
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: A random string that Terraform makes, and a Secret that has it.
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The state Secret of an object that has gone, to take over.
+                  type: string
+                length:
+                  description: The length of the random string.
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                prefix:
+                  description: Put before the string in the key prefixed_value.
+                  type: string
+                vars:
+                  description: 'special, upper, lower and numeric: each is on if absent or exactly "true".'
+                  type: object
+                  additionalProperties:
+                    type: string
+                exposeValue:
+                  description: Show the string in status.randomValue, to all who can read this.
+                  type: boolean
+              required:
+                - length
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                phase:
+                  description: Pending, Applying, Ready, Error or Destroying; for a TerraformModule also Planning and AwaitingApproval.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                plan:
+                  description: The plan that waits for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The value for chandler.dev/approve.
+                    run:
+                      type: string
+                      description: The run that made it.
+                    add:
+                      type: integer
+                    change:
+                      type: integer
+                    destroy:
+                      type: integer
+                    resources:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          address:
+                            type: string
+                          action:
+                            type: string
+                        required:
+                          - address
+                          - action
+                      description: The first 50, beginning with what is destroyed.
+                  required:
+                    - id
+                    - run
+                    - add
+                    - change
+                    - destroy
+                    - resources
+                run:
+                  description: The latest run.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                    job:
+                      description: Its Job, which is kept for an hour.
+                      type: string
+                    action:
+                      type: string
+                      description: plan (which may go on to apply), apply (an approved plan) or destroy.
+                    startedAt:
+                      type: string
+                      format: date-time
+                    finishedAt:
+                      type: string
+                      format: date-time
+                    result:
+                      description: Clean, Held, Applied, Failed or Unknown.
+                      type: string
+                  required:
+                    - id
+                    - action
+                    - startedAt
+                lastApplied:
+                  type: object
+                  properties:
+                    planId:
+                      description: If it was approved.
+                      type: string
+                    revision:
+                      description: The commit, or the archive's digest.
+                      type: string
+                    time:
+                      type: string
+                      format: date-time
+                  required:
+                    - time
+                lastDriftCheck:
+                  description: When the resources were last compared with the module.
+                  type: string
+                  format: date-time
+                state:
+                  type: object
+                  properties:
+                    secretName:
+                      type: string
+                    secretUid:
+                      type: string
+                    serial:
+                      type: integer
+                    resources:
+                      type: integer
+                    bytes:
+                      description: Before compression.
+                      type: integer
+                  required:
+                    - secretName
+                    - secretUid
+                outputs:
+                  description: The names of the outputs.
+                  type: array
+                  items:
+                    type: string
+                retryRequested:
+                  description: chandler.dev/reconcile-at asks for a run that has yet to start.
+                  type: boolean
+                lastAppliedHash:
+                  description: opr8r's hash of the spec that is in effect.
+                  type: string
+                randomValue:
+                  description: Only with spec.exposeValue.
+                  type: string
+                filePath:
+                  description: The same as the key file_path.
+                  type: string
+              nullable: true
+              default:
+                observedGeneration: -1

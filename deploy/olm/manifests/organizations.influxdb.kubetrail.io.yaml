@@ -1,0 +1,153 @@
+# Written by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: organizations.influxdb.kubetrail.io
+spec:
+  group: influxdb.kubetrail.io
+  scope: Namespaced
+  names:
+    kind: Organization
+    plural: organizations
+    singular: organization
+    shortNames: []
+    categories:
+      - chandler
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: id
+          type: string
+          jsonPath: .status.id
+          priority: 1
+        - name: ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: An organization in InfluxDB.
+          type: object
+          properties:
+            spec:
+              default: {}
+              type: object
+              properties:
+                suspend:
+                  description: Do nothing, not even delete, until this is unset.
+                  type: boolean
+                deletionPolicy:
+                  description: What deleting this object does to the remote thing. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                adopt:
+                  description: The id of an existing remote thing to take over.
+                  type: string
+                configName:
+                  default: default
+                  description: "The Config to use, in this namespace. Default: default."
+                  type: string
+                name:
+                  description: "Its name in InfluxDB, fixed once it exists. Default: the object's."
+                  type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                conditions:
+                  description: Ready is always present. The others are present only while they are true.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastHandledReconcileAt:
+                  description: The last value of the annotation chandler.dev/reconcile-at that was acted on.
+                  type: string
+                origin:
+                  description: How this object came by its thing.
+                  type: string
+                  enum:
+                    - Created
+                    - Adopted
+                adopted:
+                  description: The value of spec.adopt that was acted on.
+                  type: string
+                creation:
+                  description: Requested from just before a create is sent until its result has been seen.
+                  type: string
+                  enum:
+                    - Requested
+                    - Refused
+                phase:
+                  description: pending, ready or terminating.
+                  type: string
+                reason:
+                  description: The reason for the phase.
+                  type: string
+                message:
+                  description: The same, in words.
+                  type: string
+                id:
+                  description: Its id in InfluxDB.
+                  type: string
+                orgId:
+                  description: The id of its organization.
+                  type: string
+                inherited:
+                  description: It was taken over by name from influxdb-operator.
+                  type: boolean
+              nullable: true
+              default:
+                observedGeneration: -1
+          x-kubernetes-validations:
+            - rule: "!has(oldSelf.status) || (!has(oldSelf.status.id) && (!has(oldSelf.status.creation) || oldSelf.status.creation != 'Requested')) || (has(self.spec.name) && self.spec.name != '' ? self.spec.name : self.metadata.name) == (has(oldSelf.spec.name) && oldSelf.spec.name != '' ? oldSelf.spec.name : oldSelf.metadata.name)"
+              message: spec.name cannot change once it exists in InfluxDB; make another object instead
+            - rule: oldSelf.hasValue() || self.metadata.name != 'influxdata'
+              optionalOldSelf: true
+              message: the name influxdata is reserved for the server's own organization; choose another
