@@ -31,13 +31,15 @@ export async function withinDeadline<T>(
   }
 }
 
-function promote({ status, log }: Step): void {
+function promote({ status, log, recheckWithin }: Step): void {
   const { attempt } = status;
   if (!attempt) return;
   remember(status, attempt, attempt.isRollback ? "RolledBackTo" : "Healthy");
   status.installed = Revision.parse(attempt);
   status.version = attempt.version;
   status.attempt = undefined;
+  // Once this is saved, the release before can be dropped from the shelf.
+  recheckWithin(0);
   log.info({ version: attempt.version }, "The release is healthy");
 }
 
