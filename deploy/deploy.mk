@@ -28,6 +28,7 @@ install: build ## Apply the CRDs to your current cluster
 
 deploy: build ## Run IMG there, with every module (or ARGS="--modules a,b")
 	@$(call render,--image=$(IMG))
+	@$(KUBECTL) get namespace $(NAMESPACE) >/dev/null 2>&1 || $(KUBECTL) create namespace $(NAMESPACE)
 	$(apply)
 
 deploy-kubernetes: deploy

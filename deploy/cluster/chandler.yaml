@@ -3995,6 +3995,7 @@ spec:
           args:
             - run
             - --modules=secrets,rollout,clevercloud,influxdb
+            - --lease-name=chandler
           env:
             - name: POD_NAMESPACE
               valueFrom:

@@ -121,6 +121,7 @@ spec:
           args:
             - run
             - --modules=secrets,rollout
+            - --lease-name=chandler
             - --namespace=$(POD_NAMESPACE)
           env:
             - name: POD_NAMESPACE

@@ -52,6 +52,7 @@ const Values = group({
   aggregatedRoles: group({ enabled: z.boolean() }),
   image: group({
     repository: z.string(),
+    digest: z.string().regex(/^(sha256:[0-9a-f]{64})?$/),
     tag: z.union([z.string(), z.int()]),
     pullPolicy: z.enum(["Always", "IfNotPresent", "Never"]),
   }),
@@ -107,6 +108,7 @@ export async function chartFiles(): Promise<Files> {
     lease: rulesFor([LEASE_PERMISSION]),
     sources: rulesFor(SOURCE_PERMISSIONS),
     keys: keysIn(schema),
+    reserved: ALL_SETTINGS.map(({ key }) => key).filter((key) => NOT_FOR_VALUES.test(key)),
   };
   const chart = {
     apiVersion: "v2",
@@ -125,11 +127,11 @@ export async function chartFiles(): Promise<Files> {
   };
 }
 
-/** The operator checks the value itself when it starts. */
+/** The operator checks the rest when it starts. An empty list is refused, since the default may be "all". */
 function typeOf({ argument, description }: Setting<unknown>): z.ZodType {
   if (!argument) return z.boolean().describe(description);
   if (argument.includes(","))
-    return z.union([z.array(z.string()), z.string()]).describe(description);
+    return z.union([z.array(z.string().min(1)).min(1), z.string().min(1)]).describe(description);
   return (/^(seconds|count)$/.test(argument) ? z.int().min(1) : z.string()).describe(description);
 }
 

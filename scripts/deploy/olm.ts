@@ -4,10 +4,11 @@ import { resourceName } from "../../src/kube/kind.ts";
 import { kindsOf } from "../../src/operator/modules.ts";
 import { ACCOUNT, DEFAULT_HOME, rulesFor } from "../../src/operator/rbac.ts";
 import { VERSION } from "../../src/operator/version.ts";
-import { deploymentSpec, fromField } from "../../src/operator/workload.ts";
+import { deploymentSpec, fromField, LEASE } from "../../src/operator/workload.ts";
 import { crdFor } from "../../src/runtime/crd.ts";
 import type { CustomKind } from "../../src/runtime/custom-kind.ts";
 import { EVENT_PERMISSION, LEASE_PERMISSION } from "../../src/runtime/manager.ts";
+import type { Permission } from "../../src/runtime/module.ts";
 import { type Files, IMAGE, NOTICE, SUMMARY, USUAL_MODULES, yaml } from "./files.ts";
 
 const EXAMPLES = ["examples/clever-cloud/postgresql.yaml", "examples/influxdb/metrics.yaml"];
@@ -82,10 +83,12 @@ async function serviceVersion(kinds: readonly CustomKind[]): Promise<object> {
 
 /** OLM grants `permissions` in each namespace that it has the operator serve, and lists those on the pod. */
 function strategy(): object {
-  const permissions = [
+  const permissions: Permission[] = [
     ...USUAL_MODULES.flatMap((module) => module.permissions),
     EVENT_PERMISSION,
-    LEASE_PERMISSION,
+    // For all namespaces these become cluster-wide, so they must not reach any other Lease.
+    { ...LEASE_PERMISSION, verbs: ["create"] },
+    { ...LEASE_PERMISSION, names: () => [LEASE] },
   ];
   const served = fromField("CHANDLER_NAMESPACE", "metadata.annotations['olm.targetNamespaces']");
   const installation = { modules: USUAL_MODULES, namespaces: [], home: DEFAULT_HOME };

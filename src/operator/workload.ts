@@ -3,9 +3,10 @@ import { flagOf } from "../runtime/setting.ts";
 import { ACCOUNT, type Installation, LABELS } from "./rbac.ts";
 import { SETTINGS } from "./settings.ts";
 
-export const PORT = 7080;
-export const RESOURCES = { requests: { cpu: "50m", memory: "128Mi" }, limits: { memory: "512Mi" } };
-export const SECURITY_CONTEXT = {
+export const LEASE = "chandler";
+const PORT = 7080;
+const RESOURCES = { requests: { cpu: "50m", memory: "128Mi" }, limits: { memory: "512Mi" } };
+const SECURITY_CONTEXT = {
   allowPrivilegeEscalation: false,
   capabilities: { drop: ["ALL"] },
   readOnlyRootFilesystem: true,
@@ -122,6 +123,8 @@ function argsFor({ modules, namespaces, settings }: Installation, image: string)
   return [
     "run",
     `${flagOf(SETTINGS.modules)}=${modules.map(({ name }) => name).join(",")}`,
+    // By default it is named after the namespaces, so a rollout that changed them would have two leaders.
+    `${flagOf(SETTINGS.leaseName)}=${LEASE}`,
     ...(namespaces.length > 0 ? [`${flagOf(SETTINGS.namespace)}=${namespaces.join(",")}`] : []),
     ...modules.flatMap(({ imageSetting }) =>
       imageSetting ? `${flagOf(imageSetting)}=${image}` : [],

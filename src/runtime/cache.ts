@@ -6,7 +6,7 @@ import { Outposts } from "./outposts.ts";
 /** The informers that all controllers share: one for each kind and watched namespace. */
 export class Cache {
   private readonly informers = new Map<string, AnyInformer>();
-  private outposts: Outposts | undefined;
+  private outside: Outposts | undefined;
 
   /** No namespaces means all of them. */
   constructor(
@@ -22,10 +22,13 @@ export class Cache {
 
   /** The informer that sees a namespace. It starts at its first read, so unused kinds cost nothing. */
   within<T extends KubeObject>(kind: Kind<T>, namespace: string): Informer<T> {
-    if (this.serves(namespace))
-      return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
-    this.outposts ??= new Outposts(this.options);
-    return this.outposts.informer(kind, namespace);
+    return this.informer(kind, this.namespaces.length === 0 ? undefined : namespace);
+  }
+
+  /** For the namespaces that it does not serve. */
+  get outposts(): Outposts {
+    this.outside ??= new Outposts(this.options);
+    return this.outside;
   }
 
   serves(namespace: string): boolean {

@@ -2,11 +2,14 @@
 // watches on them come and go with use, and their faults do not make the operator unready.
 import { hasStatus } from "../kube/errors.ts";
 import { type Kind, resourceName } from "../kube/kind.ts";
-import type { KubeObject, ObjectName } from "../kube/object.ts";
+import { type KubeObject, keyOf, type ObjectName } from "../kube/object.ts";
 import { NotReady } from "./conditions.ts";
+import type { Dependencies } from "./dependencies.ts";
 import { type AnyInformer, Informer, type InformerOptions, isInformerOf } from "./informer.ts";
+import { Signals } from "./signals.ts";
 
-const MAX_WATCHES = 500;
+/** For each reading namespace, so that none can crowd out another. */
+const MAX_WATCHES = 50;
 const SWEEP_MS = 60_000;
 
 /** The operator cannot read a namespace that it does not serve. */
@@ -16,53 +19,73 @@ export class OutOfReach extends NotReady {
   }
 }
 
+interface Watch {
+  readonly informer: AnyInformer;
+  readonly stop: AbortController;
+  /** The namespace for which it was started, and against whose limit it counts. */
+  readonly reader: string;
+}
+
 export class Outposts {
-  private readonly watches = new Map<string, { informer: AnyInformer; stop: AbortController }>();
+  private readonly watches = new Map<string, Watch>();
+  /** Raised for a reader when one of its watches has ended. */
+  private readonly vacancies = new Signals();
 
   constructor(private readonly options: InformerOptions) {
     setInterval(() => this.sweep(), SWEEP_MS).unref();
   }
 
-  informer<T extends KubeObject>(kind: Kind<T>, namespace: string): Informer<T> {
+  /** What is cached is not used once a watch has been refused, as the grant may have gone too. */
+  async read<T extends KubeObject>(
+    kind: Kind<T>,
+    name: ObjectName,
+    reader: string,
+    dependencies: Dependencies,
+  ): Promise<T | undefined> {
+    const informer = this.informer(kind, name.namespace, reader);
+    if (!informer) {
+      dependencies.use(this.vacancies, reader);
+      throw new OutOfReach(
+        `Namespace ${reader} has sources in ${MAX_WATCHES} places outside this instance already. Use fewer.`,
+      );
+    }
+    dependencies.use(informer.store, keyOf(name));
+    await informer.start();
+    try {
+      if (!informer.isForbidden) return await informer.read(name);
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+    }
+    const cause = `The operator may not read ${kind.plural} in namespace ${name.namespace}.`;
+    throw new OutOfReach(
+      `${cause} Add it to --source-namespaces of "chandler manifests", or to the chart's sourceNamespaces.`,
+    );
+  }
+
+  private informer<T extends KubeObject>(
+    kind: Kind<T>,
+    namespace: string,
+    reader: string,
+  ): Informer<T> | undefined {
     const id = `${resourceName(kind)}/${namespace}`;
     const known = this.watches.get(id)?.informer;
     if (known && isInformerOf(kind, known)) return known;
-    if (this.watches.size >= MAX_WATCHES) this.sweep();
-    if (this.watches.size >= MAX_WATCHES) {
-      throw new OutOfReach(
-        `This instance follows sources in ${MAX_WATCHES} other places already. Add ${namespace} to --namespace.`,
-      );
-    }
+    if ([...this.watches.values()].filter((one) => one.reader === reader).length >= MAX_WATCHES)
+      return undefined;
 
     const stop = new AbortController();
     const signal = AbortSignal.any([this.options.signal, stop.signal]);
     const informer = new Informer(kind, namespace, { ...this.options, signal });
-    this.watches.set(id, { informer, stop });
+    this.watches.set(id, { informer, stop, reader });
     return informer;
   }
 
   private sweep(): void {
-    for (const [id, { informer, stop }] of this.watches) {
+    for (const [id, { informer, stop, reader }] of this.watches) {
       if (informer.isFollowed) continue;
       stop.abort();
       this.watches.delete(id);
+      this.vacancies.raise(reader);
     }
   }
-}
-
-/** What is cached is not used once the right to watch it has gone, as its grant may have gone too. */
-export async function readOutside<T extends KubeObject>(
-  informer: Informer<T>,
-  name: ObjectName,
-): Promise<T | undefined> {
-  await informer.start();
-  try {
-    if (!informer.isForbidden) return await informer.read(name);
-  } catch (error) {
-    if (!hasStatus(error, 403)) throw error;
-  }
-  const cause = `The operator may not read ${informer.kind.plural} in namespace ${name.namespace}.`;
-  throw new OutOfReach(
-    `${cause} Add it to --source-namespaces of "chandler manifests", or to the chart's sourceNamespaces.`,
-  );
 }

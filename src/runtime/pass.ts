@@ -8,7 +8,6 @@ import type { Notice } from "./event-limiter.ts";
 import type { EventRecorder } from "./events.ts";
 import type { Logger } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
-import { readOutside } from "./outposts.ts";
 import type { Context, MergePatch } from "./reconciler.ts";
 import type { ServedKinds } from "./served-kinds.ts";
 import type { Followable } from "./signals.ts";
@@ -57,12 +56,14 @@ export class Pass<Memory> implements Context<Memory> {
     return this.ownLog;
   }
 
-  async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
-    const informer = this.services.cache.within(kind, name.namespace);
-    this.subject.dependencies.use(informer.store, keyOf(name));
-    return this.services.cache.serves(name.namespace)
-      ? informer.read(name)
-      : readOutside(informer, name);
+  get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
+    const { cache } = this.services;
+    const { dependencies, metadata } = this.subject;
+    if (!cache.serves(name.namespace))
+      return cache.outposts.read(kind, name, metadata.namespace, dependencies);
+    const informer = cache.within(kind, name.namespace);
+    dependencies.use(informer.store, keyOf(name));
+    return informer.read(name);
   }
 
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {

@@ -83,6 +83,9 @@ describe("the chart", () => {
       nodeSelector: { disk: "ssd" },
       tolerations: [{ operator: "Exists" }],
       affinity: {},
+      settings: null,
+      podLabels: null,
+      sourceNamespaces: null,
     });
     const of = (wanted) => objects.find(({ kind }) => kind === wanted);
     expect(podOf(objects)).toMatchObject({
@@ -108,6 +111,10 @@ describe("the chart", () => {
     [{ settings: { driftSecs: 3 } }, 'Did you mean "settings.driftSeconds"?'],
     [{ resources: { limits: { memory: "64M" } } }, "64M is too small"],
     [{ resources: { limits: { memory: 64000000 } } }, "64000000 is too small"],
+    [{ settings: { cleverCloudAllow: [] } }, "/settings/cleverCloudAllow"],
+    [{ settings: { namespace: "a" } }, "the chart's to set"],
+    [{ namespaces: null }, "write [] to serve all"],
+    [{ image: { repository: "registry:5000/chandler:1" } }, "image.tag"],
     [{ modules: { secrets: "yes" } }, "/modules/secrets"],
     [{ namespaces: ["a b"] }, "/namespaces/0"],
     [{ config: { token: "a", existingSecret: "b" } }, "not both"],

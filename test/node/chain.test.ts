@@ -32,7 +32,7 @@ test("a first fill, and then a rotated credential, reach a new pod's environment
     await chandler(["status", "-n", ns.name], { env }),
     await chandler(["doctor"], { env }),
   ];
-  expect(results).toMatchObject([{ code: 0 }, { code: 0 }]);
+  expect(results, JSON.stringify(results)).toMatchObject([{ code: 0 }, { code: 0 }]);
 });
 
 test("migrate waits until the old operator's pod has gone", async () => {

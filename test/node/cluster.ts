@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
 import { kubectlFor } from "../../src/dev/kubectl.ts";
@@ -26,7 +27,8 @@ export function useBareNode() {
     cluster.kubectl = kubectlFor(kubectl, kubeconfig);
     cluster.transport = new Transport(await findCluster({ kubeconfig }, {}));
     cluster.client = new Client(cluster.transport);
-    cluster.plane = { kubeconfig };
+    cluster.plane = { kubeconfig, server: "https://10.96.0.1" };
+    cluster.ca = readFileSync(join(process.env.NODE_DIR, "tls.crt"), "utf8");
   });
   return cluster;
 }
@@ -34,7 +36,7 @@ export function useBareNode() {
 /** The same, with the operator as "make deploy" leaves it. */
 export function useNode() {
   const cluster = useBareNode();
-  const make = (target) => run("make", ["--silent", target, `IMG=${IMAGE}`]);
+  const make = (target) => run("make", ["--silent", target, `IMG=${IMAGE}`, "ARGS="]);
   const pods = (path) => cluster.kubectl([...HOME, "get", "pods", `-ojsonpath={${path}}`]);
   beforeAll(async () => {
     await make("deploy");

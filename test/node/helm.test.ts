@@ -10,6 +10,15 @@ import { BUSYBOX, IMAGE, listenForPods, useBareNode } from "./cluster.ts";
 
 const cluster = useBareNode();
 
+const NO_PROVIDER = {
+  source: {
+    inline: {
+      "main.tf": 'resource "terraform_data" "a" {}\noutput "id" { value = terraform_data.a.id }',
+    },
+  },
+  vars: null,
+};
+
 /** The simulators listen on loopback, which pods cannot reach. */
 const forPods = (url) =>
   listenForPods(
@@ -89,18 +98,27 @@ test("two replicas run every module, lose their leader mid-create, and leave all
     "create",
     ...["terraform", "influxdb", "chain"].flatMap((name) => ["-f", `examples/${name}`]),
   ]);
+  // Only a SimpleResource's provider is in the image, and this node reaches no registry.
+  await ns.kubectl([
+    "patch",
+    "tfm/shop-db",
+    "--type=merge",
+    "-p",
+    JSON.stringify({ spec: NO_PROVIDER }),
+  ]);
   await ns.kubectl(["set", "image", "deployment/blog", `blog=${BUSYBOX}`]);
 
   const cli = (...args) => chandler(args, { env: { KUBECONFIG: kubeconfig } });
-  const expectWell = () =>
-    expect
-      .poll(() => cli("status", "-n", ns.name), { interval: 2000, timeout: 180_000 })
-      .toMatchObject({ code: 0 });
+  const trouble = async () => {
+    const { code, stdout, stderr } = await cli("status", "-n", ns.name);
+    return code === 0 ? "" : stdout + stderr;
+  };
+  const expectWell = () => expect.poll(trouble, { interval: 2000 }).toBe("");
   await expectWell();
   expect(
     (await podsOf()).map(({ status }) => status.containerStatuses[0].restartCount).sort(),
   ).toEqual([0, 1]);
-  expect(await cli("doctor")).toMatchObject({ code: 0 });
+  expect((await cli("doctor")).stdout).toMatch(/^(ok .*\n)+$/);
 
   const made = async () => {
     const headers = { authorization: `Token ${influx.token}` };

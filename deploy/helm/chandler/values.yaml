@@ -41,6 +41,8 @@ image:
   repository: ""
   # Default: the chart's appVersion.
   tag: ""
+  # Such as sha256:0123…
+  digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 

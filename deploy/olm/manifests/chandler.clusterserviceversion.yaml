@@ -295,6 +295,14 @@ spec:
               resources:
                 - leases
               verbs:
+                - create
+            - apiGroups:
+                - coordination.k8s.io
+              resources:
+                - leases
+              resourceNames:
+                - chandler
+              verbs:
                 - get
                 - create
                 - patch
@@ -321,6 +329,7 @@ spec:
                     args:
                       - run
                       - --modules=secrets,rollout,clevercloud,influxdb
+                      - --lease-name=chandler
                     env:
                       - name: POD_NAMESPACE
                         valueFrom:

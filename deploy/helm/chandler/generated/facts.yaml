@@ -475,6 +475,7 @@ keys:
     enabled: {}
   image:
     repository: {}
+    digest: {}
     tag: {}
     pullPolicy: {}
   imagePullSecrets: {}
@@ -518,3 +519,11 @@ keys:
   fullnameOverride: {}
   global: {}
   enabled: {}
+reserved:
+  - kubeconfig
+  - context
+  - modules
+  - namespace
+  - listen
+  - leaderElect
+  - cleverCloudConfig

@@ -1,12 +1,23 @@
 {{/* What the schema cannot say, or cannot say helpfully. */}}
 {{- define "chandler.check" -}}
 {{- $facts := .Files.Get "generated/facts.yaml" | fromYaml -}}
+{{- range $facts.reserved -}}
+  {{- if hasKey ($.Values.settings | default dict) . -}}
+    {{- fail (printf "settings.%s is the chart's to set. See the values modules, namespaces and config." .) -}}
+  {{- end -}}
+{{- end -}}
 {{- include "chandler.checkKeys" (dict "values" .Values "known" $facts.keys "path" "") -}}
 
 {{- if not (include "chandler.modules" .) -}}
   {{- fail "modules: all are off. Turn on at least one." -}}
 {{- end -}}
-{{- $config := .Values.config -}}
+{{- if not (kindIs "slice" .Values.namespaces) -}}
+  {{- fail "namespaces has no entries. List some, or write [] to serve all." -}}
+{{- end -}}
+{{- if regexMatch "@|:[^/]*$" (.Values.image.repository | default "") -}}
+  {{- fail "image.repository ends in a tag or a digest. Put that in image.tag or image.digest." -}}
+{{- end -}}
+{{- $config := .Values.config | default dict -}}
 {{- if and $config.existingSecret $config.token -}}
   {{- fail "config: give existingSecret or token, not both." -}}
 {{- end -}}

@@ -44,7 +44,7 @@ labels:
 {{- $image := ternary (dict) .Values.image (not (empty (include "chandler.hasOldImage" .))) -}}
 {{- $repository := $image.repository | default (.Files.Get "generated/facts.yaml" | fromYaml).repository -}}
 {{- $tag := $image.tag | default .Chart.AppVersion -}}
-{{- printf "%s:%s" $repository (include "chandler.text" $tag) -}}
+{{- printf "%s:%s" $repository (include "chandler.text" $tag) }}{{ with $image.digest }}@{{ . }}{{ end -}}
 {{- end -}}
 
 {{/* A value as a flag takes it. Helm reads every number in a file as a float. */}}

@@ -1,9 +1,10 @@
 {{- include "chandler.check" . -}}
-{{- $settings := deepCopy .Values.settings -}}
+{{- /* By default the Lease is named after the namespaces, so an upgrade that changed them would have two leaders. */ -}}
+{{- $settings := merge (deepCopy (.Values.settings | default dict)) (dict "leaseName" (include "chandler.name" .)) -}}
 {{- if .Values.modules.terraform -}}
   {{- $settings = merge $settings (dict "terraformImage" (include "chandler.image" .)) -}}
 {{- end -}}
-{{- $config := .Values.config -}}
+{{- $config := .Values.config | default dict -}}
 {{- $hasCredentials := or $config.existingSecret $config.token -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -17,7 +18,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "chandler.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "chandler.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}

@@ -10,6 +10,8 @@ spec:
       {{- include "chandler.selector" . | nindent 6 }}
   endpoints:
     - port: http
+      # One metric has a label "service" of its own.
+      honorLabels: true
       interval: {{ .Values.serviceMonitor.interval | quote }}
 {{- end }}
 {{- if .Values.prometheusRule.enabled }}

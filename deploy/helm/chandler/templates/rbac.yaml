@@ -29,7 +29,7 @@ rules:
 {{- $rules := dict "operator" $facts.events "view" list "edit" list }}
 {{- range splitList "," (include "chandler.modules" .) | compact }}
   {{- $module := get $facts.modules . }}
-  {{- with get $.Values.settings ($module.namedBy | default "") }}
+  {{- with get ($.Values.settings | default dict) ($module.namedBy | default "") }}
     {{- /* A role cannot tie an account to a namespace, so the operator checks that part itself. */}}
     {{- $names := regexReplaceAll "[^,]*/|\\s" (include "chandler.text" .) "" | splitList "," | compact | uniq }}
     {{- range $module.operator }}
@@ -55,10 +55,10 @@ metadata:
   {{- end }}
 {{- end }}
 
-{{- range .Values.namespaces | uniq | default (list "") }}
+{{- range .Values.namespaces | default list | uniq | default (list "") }}
   {{- include "chandler.grant" (dict "root" $ "name" $name "namespace" . "rules" $rules.operator) }}
 {{- end }}
-{{- range .Values.sourceNamespaces | uniq }}
+{{- range .Values.sourceNamespaces | default list | uniq }}
   {{- include "chandler.grant" (dict "root" $ "name" (printf "%s-sources-for-%s" $name $.Release.Namespace) "namespace" . "rules" $facts.sources) }}
 {{- end }}
 {{- include "chandler.grant" (dict "root" . "name" (print $name "-leader-election") "namespace" .Release.Namespace "rules" $facts.lease) }}

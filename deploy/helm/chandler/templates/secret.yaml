@@ -1,4 +1,4 @@
-{{- if .Values.config.token }}
+{{- if (.Values.config).token }}
 apiVersion: v1
 kind: Secret
 metadata:
