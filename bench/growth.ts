@@ -1,5 +1,4 @@
 // How the cost of a managed kind grows from 100 objects to 1,000.
-import { readFile } from "node:fs/promises";
 import { ControlPlane } from "../src/dev/control-plane.ts";
 import type { Kubectl } from "../src/dev/kubectl.ts";
 import { install, installCrds, LocalOperator } from "../src/dev/local-operator.ts";
@@ -7,6 +6,7 @@ import type { Toolchain } from "../src/dev/toolchain.ts";
 import { waitUntil } from "../src/dev/wait.ts";
 import { modulesNamed } from "../src/operator/modules.ts";
 import type { Figure } from "./figures.ts";
+import { memoryOf } from "./memory.ts";
 import { BUSY, PASSES, REQUESTS, total, WRITES } from "./metrics.ts";
 
 export interface Load {
@@ -52,12 +52,11 @@ export async function measureLoad(place: Place, { object, flags, made }: Subject
       async () => (await total(operator, PASSES)) >= size && (await total(operator, BUSY)) === 0,
     );
     const seconds = (performance.now() - startedAt) / 1000;
-    const status = await readFile(`/proc/${operator.pid}/status`, "utf8");
     const converged = {
       seconds,
       requests: await total(operator, REQUESTS),
       writes: await total(operator, WRITES),
-      peakMiB: Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024,
+      peakMiB: await memoryOf(operator, "VmHWM"),
     };
     const reasons = await kubectl(["get", object.kind, "-ojsonpath={..reason}"]);
     if (reasons.match(/Available/g)?.length !== size) throw new Error("not every object is Ready");

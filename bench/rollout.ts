@@ -13,9 +13,9 @@ import { Deployment } from "../src/kube/workloads.ts";
 import { modulesNamed } from "../src/operator/modules.ts";
 import type { Figure } from "./figures.ts";
 import { BUSY, PASSES, total, WRITES } from "./metrics.ts";
+import { atOnce } from "./pool.ts";
 
 const WORKLOADS = 500;
-const AT_ONCE = 32;
 const SETTLE_SECONDS = 1;
 const namespace = "default";
 
@@ -149,12 +149,8 @@ function isRolled({ spec }: z.infer<typeof Shape>): boolean {
   return "chandler.dev/restarted-for" in spec.template.metadata.annotations;
 }
 
-async function forEachWorkload(work: (name: string) => Promise<unknown>): Promise<void> {
-  const names = Array.from({ length: WORKLOADS }, (_, index) => `app-${index}`).values();
-  const worker = async (): Promise<void> => {
-    for (const name of names) await work(name);
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker));
+function forEachWorkload(work: (name: string) => Promise<unknown>): Promise<void> {
+  return atOnce(WORKLOADS, (index) => work(`app-${index}`));
 }
 
 function idle(operator: LocalOperator, isDone: () => Promise<boolean>): Promise<void> {

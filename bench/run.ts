@@ -1,6 +1,5 @@
-// Usage: run [compose] [rollout] [addons] [buckets] [terraform] [channels] [failover]
-//   [--runs N] [--release FILE] [--service-account] [--driver="--targets 10000"]
-import { readFileSync } from "node:fs";
+// Usage: run [NAME…] [--runs N] [--release FILE] [--minutes N] [--service-account] [--driver="--keys 5"]
+import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import * as z from "zod";
@@ -10,17 +9,27 @@ import { ensureToolchain } from "../src/dev/toolchain.ts";
 import { addonLoad } from "./addons.ts";
 import { bucketLoad } from "./buckets.ts";
 import { CHANNEL_FIGURES, measureChannel } from "./channels.ts";
-import { COMPOSE_FIGURES, measureCompose } from "./compose.ts";
+import { drawChart } from "./chart.ts";
+import {
+  buildPeer,
+  type ComposeRun,
+  composeFigures,
+  measureCompose,
+  measureNoise,
+} from "./compose.ts";
 import { FAILOVER_FIGURES, measureFailover } from "./failover.ts";
 import { type Figure, printFigures } from "./figures.ts";
 import { growthFigures, measureGrowth } from "./growth.ts";
 import { sampleRelease, withoutWebhooks } from "./releases.ts";
 import { measureRollout, ROLLOUT_FIGURES } from "./rollout.ts";
+import { measureScale, SCALE_FIGURES } from "./scale.ts";
+import { measureSoak, SOAK_FIGURES } from "./soak.ts";
 import { measureTerraform, TERRAFORM_FIGURES } from "./terraform.ts";
 
 const { values, positionals } = parseArgs({
   options: {
     runs: { type: "string" },
+    minutes: { type: "string", default: "20" },
     release: { type: "string" },
     driver: { type: "string" },
     // The floor is an administrator's writes, which skip RBAC and API Priority and Fairness.
@@ -28,18 +37,34 @@ const { values, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-const chosen = z
-  .array(z.enum(["compose", "rollout", "addons", "buckets", "terraform", "channels", "failover"]))
-  .parse(positionals);
+const Name = z.enum([
+  "compose",
+  "compose-large",
+  "noise",
+  "rollout",
+  "addons",
+  "buckets",
+  "terraform",
+  "channels",
+  "failover",
+  "scale",
+  "soak",
+]);
+/** These take over ten minutes each, and run only when they are named. */
+const LONG = ["scale", "soak"];
+const chosen =
+  positionals.length > 0
+    ? z.array(Name).parse(positionals)
+    : Name.options.filter((name) => !LONG.includes(name));
 const toolchain = await ensureToolchain(process.env, console.error);
 
 async function report<Run>(
-  name: (typeof chosen)[number],
+  name: z.infer<typeof Name>,
   usualRuns: number,
   figures: readonly Figure<Run>[],
-  measure: () => Promise<Run>,
-): Promise<void> {
-  if (chosen.length > 0 && !chosen.includes(name)) return;
+  measure: (index: number) => Promise<Run>,
+): Promise<Run[]> {
+  if (!chosen.includes(name)) return [];
   const count = z.coerce
     .number()
     .int()
@@ -48,18 +73,37 @@ async function report<Run>(
   const runs: Run[] = [];
   while (runs.length < count) {
     console.error(`${name}: run ${runs.length + 1} of ${count}`);
-    runs.push(await measure());
+    runs.push(await measure(runs.length));
   }
   console.log(
     `\n${name}, with Node ${process.version} on ${cpus().length} × ${cpus()[0]?.model}\n`,
   );
   if (!printFigures(figures, runs)) process.exitCode = 1;
+  return runs;
 }
 
-const driverFlags = values.driver?.split(" ") ?? [];
-await report("compose", 5, COMPOSE_FIGURES, () =>
-  measureCompose(toolchain, driverFlags, values["service-account"]),
-);
+const peer = chosen.some((name) => name.startsWith("compose")) ? await buildPeer() : undefined;
+const compose =
+  (size: string[]) =>
+  (index: number): Promise<ComposeRun> => {
+    const driverFlags = [...size, ...(values.driver?.split(" ") ?? [])];
+    return measureCompose(
+      toolchain,
+      { driverFlags, asAccount: values["service-account"], peer },
+      index,
+    );
+  };
+const LARGE = ["--targets", "10000", "--noise", "20000", "--timeout", "300"];
+const sizes = [
+  await report("compose", 5, composeFigures(false), compose([])),
+  await report("compose-large", 2, composeFigures(true), compose(LARGE)),
+];
+if (peer && sizes.every((runs) => runs.length > 0)) {
+  writeFileSync(".build/benchmark.svg", drawChart(sizes));
+  console.log("\nThe chart is .build/benchmark.svg. The README shows its copy in docs/.");
+}
+const NOISE = { name: "More peak RSS beside 20,000 more Secrets, MiB", atMost: 15, of: Number };
+await report("noise", 1, [NOISE], () => measureNoise(toolchain));
 await report("rollout", 3, ROLLOUT_FIGURES, () => measureRollout(toolchain));
 await report("addons", 3, growthFigures("add-on"), () =>
   measureGrowth(toolchain, "clevercloud", addonLoad),
@@ -79,3 +123,7 @@ await report("channels", 3, CHANNEL_FIGURES, () =>
   ),
 );
 await report("failover", 5, FAILOVER_FIGURES, () => measureFailover(toolchain));
+await report("scale", 1, SCALE_FIGURES, () => measureScale(toolchain));
+await report("soak", 1, SOAK_FIGURES, () =>
+  measureSoak(toolchain, z.coerce.number().positive().parse(values.minutes)),
+);

@@ -1,0 +1,103 @@
+// Objects of every module come and go under new names, while their number stays the same.
+import { readdir } from "node:fs/promises";
+import type { LocalOperator } from "../src/dev/local-operator.ts";
+import type { Toolchain } from "../src/dev/toolchain.ts";
+import { Metadata } from "../src/kube/object.ts";
+import { pause } from "../src/net/backoff.ts";
+import type { Figure } from "./figures.ts";
+import { type Fleet, type Sort, withFleet } from "./fleet.ts";
+import { PASSES, total } from "./metrics.ts";
+
+const TICK_MS = 500;
+const LIVING = 10;
+/** One of each sort is replaced in so many ticks. */
+const PACE: readonly (readonly [Sort, number])[] = [
+  ["secrets", 1],
+  ["workloads", 1],
+  ["addons", 2],
+  ["buckets", 2],
+  ["channels", 6],
+  ["terraform", 60],
+];
+const namespace = "soak";
+
+interface Sample {
+  readonly heapMiB: number;
+  readonly files: number;
+  readonly watches: number;
+}
+
+interface Run {
+  readonly samples: readonly Sample[];
+  readonly passes: number;
+}
+
+/** The least in a quarter of the run, which for the heap is what a collection leaves. */
+function leastIn({ samples }: Run, quarter: number, field: keyof Sample): number {
+  const size = samples.length / 4;
+  return Math.min(
+    ...samples.slice((quarter - 1) * size, quarter * size).map((sample) => sample[field]),
+  );
+}
+
+// The first quarter is the warm-up.
+const growthOf = (name: string, field: keyof Sample): Figure<Run>[] => [
+  {
+    name: `${name}, last quarter ÷ second`,
+    atMost: 1.1,
+    of: (run) => leastIn(run, 4, field) / leastIn(run, 2, field),
+  },
+  { name: `${name}, last quarter`, of: (run) => leastIn(run, 4, field) },
+];
+
+export const SOAK_FIGURES: readonly Figure<Run>[] = [
+  ...growthOf("Heap in MiB", "heapMiB"),
+  ...growthOf("Open files and sockets", "files"),
+  ...growthOf("Watches on the API server", "watches"),
+  { name: "Reconciles", of: ({ passes }) => passes },
+];
+
+export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run> {
+  return withFleet(toolchain, async (fleet) => {
+    await fleet.prepare(namespace);
+    const operator = await fleet.start("--drift-seconds=30");
+    const living = new Map(PACE.map(([sort]): [Sort, Metadata[]] => [sort, []]));
+    const samples: Sample[] = [];
+    const end = performance.now() + minutes * 60_000;
+    for (let tick = 0; performance.now() < end; tick++) {
+      for (const [sort] of PACE.filter(([, ticks]) => tick % ticks === 0)) {
+        await replace(fleet, sort, `${sort}-${tick}`, living.get(sort) ?? []);
+      }
+      if (tick % 8 === 0) {
+        const change = { stringData: { password: String(tick) } };
+        await fleet.client.patch(fleet.kinds.secrets, { namespace, name: "source" }, change);
+        samples.push(await sampleOf(operator, fleet));
+      }
+      await pause(TICK_MS);
+    }
+    return { samples, passes: await total(operator, PASSES) };
+  });
+}
+
+async function replace(
+  { client, kinds, create }: Fleet,
+  sort: Sort,
+  name: string,
+  living: Metadata[],
+): Promise<void> {
+  living.push(Metadata.parse((await create(sort, namespace, name)).metadata));
+  const oldest = living.length > LIVING ? living.shift() : undefined;
+  if (oldest) await client.delete(kinds[sort], oldest);
+}
+
+async function sampleOf(operator: LocalOperator, { cluster }: Fleet): Promise<Sample> {
+  // Those on the built-in kinds that it follows. The cluster's own controllers add a fixed few.
+  const open = (await cluster.kubectl(["get", "--raw=/metrics"])).matchAll(
+    /^apiserver_longrunning_requests\{.*resource="(?:secrets|configmaps|deployments)".*verb="WATCH".* (\d+)$/gm,
+  );
+  return {
+    heapMiB: (await total(operator, /^nodejs_heap_size_used_bytes (\S+)$/gm)) / 2 ** 20,
+    files: (await readdir(`/proc/${operator.pid}/fd`)).length,
+    watches: [...open].reduce((sum, [, count]) => sum + Number(count), 0),
+  };
+}
