@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { getHeapStatistics } from "node:v8";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Resource } from "../kube/kind.ts";
 import type { Metadata } from "../kube/object.ts";
@@ -213,6 +214,14 @@ export class Metrics {
       registers: [this.registry],
       collect() {
         this.set(process.memoryUsage.rss());
+      },
+    });
+    new Gauge({
+      name: "nodejs_heap_size_used_bytes",
+      help: "The JavaScript heap, garbage included.",
+      registers: [this.registry],
+      collect() {
+        this.set(getHeapStatistics().used_heap_size);
       },
     });
     new Counter({

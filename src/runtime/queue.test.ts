@@ -76,3 +76,10 @@ test("a delayed key keeps its priority, and a new event overrides the delay", ()
   vi.advanceTimersByTime(1);
   expect([queue.take(), queue.take()]).toMatchObject([{ key: "a", priority: "listed" }, undefined]);
 });
+
+test("namespaces take turns, and each keeps its own order", () => {
+  const queue = new WorkQueue(() => {});
+  for (const key of ["a/1", "a/2", "a/3", "b/1", "c/1", "b/2"]) queue.add(key, "changed");
+  const taken = Array.from({ length: 6 }, () => queue.take().key);
+  expect(taken).toEqual(["a/1", "b/1", "c/1", "a/2", "b/2", "a/3"]);
+});

@@ -14,10 +14,10 @@ export interface Work {
 
 /** Keys that need work. Each is held once, and is never given to two workers at a time. */
 export class WorkQueue {
-  private readonly lanes: Record<Priority, Set<string>> = {
-    changed: new Set(),
-    dependent: new Set(),
-    listed: new Set(),
+  private readonly lanes: Record<Priority, Lane> = {
+    changed: new Lane(),
+    dependent: new Lane(),
+    listed: new Lane(),
   };
   /** The keys in the lanes, and the active keys that are to run once more. */
   private readonly waiting = new Map<string, Work>();
@@ -50,16 +50,15 @@ export class WorkQueue {
     this.delayed.set(key, setTimeout(() => this.add(key, priority), delayMs).unref());
   }
 
-  /** The most urgent key, oldest first. Its worker must call `done`. */
+  /** The most urgent key. Its worker must call `done`. */
   take(): Work | undefined {
     for (const priority of PRIORITIES) {
-      for (const key of this.lanes[priority]) {
-        const work = this.waiting.get(key);
-        this.lanes[priority].delete(key);
-        this.waiting.delete(key);
-        this.active.add(key);
-        return work;
-      }
+      const key = this.lanes[priority].take();
+      if (key === undefined) continue;
+      const work = this.waiting.get(key);
+      this.waiting.delete(key);
+      this.active.add(key);
+      return work;
     }
     return undefined;
   }
@@ -74,4 +73,38 @@ export class WorkQueue {
     clearTimeout(this.delayed.get(key));
     this.delayed.delete(key);
   }
+}
+
+/** Keys of one priority. Namespaces take turns, so that one's backlog does not delay another's work. */
+class Lane {
+  private readonly byNamespace = new Map<string, Set<string>>();
+
+  add(key: string): void {
+    const namespace = namespaceOf(key);
+    this.byNamespace.set(
+      namespace,
+      (this.byNamespace.get(namespace) ?? new Set<string>()).add(key),
+    );
+  }
+
+  delete(key: string): void {
+    const keys = this.byNamespace.get(namespaceOf(key));
+    if (keys?.delete(key) && keys.size === 0) this.byNamespace.delete(namespaceOf(key));
+  }
+
+  /** The oldest key of the namespace that has waited longest. */
+  take(): string | undefined {
+    const [turn] = this.byNamespace;
+    if (!turn) return undefined;
+    const [namespace, keys] = turn;
+    const [key = ""] = keys;
+    keys.delete(key);
+    this.byNamespace.delete(namespace);
+    if (keys.size > 0) this.byNamespace.set(namespace, keys);
+    return key;
+  }
+}
+
+function namespaceOf(key: string): string {
+  return key.slice(0, key.indexOf("/") + 1);
 }
