@@ -90,8 +90,14 @@ export class Election {
     if (!this.lease || !this.isLeading) return;
     this.leadsUntil = Number.NEGATIVE_INFINITY;
     const spec = { holderIdentity: "", leaseDurationSeconds: 1, renewTime: microTime() };
+    const request = { timeoutMs: this.renewDeadlineMs / 2 };
     try {
-      await this.write(this.lease, spec, { timeoutMs: this.renewDeadlineMs / 2 });
+      await this.write(this.lease, spec, request).catch(async (error: unknown) => {
+        if (!hasStatus(error, 409)) throw error;
+        // It has been edited, or the reply to a renewal was lost.
+        const found = await this.client.get(Lease, this.options.lease, request);
+        if (found?.spec.holderIdentity === this.identity) await this.write(found, spec, request);
+      });
     } catch (error) {
       this.log.warn({ error: messageOf(error) }, "Cannot release the Lease; it will expire");
     }

@@ -26,6 +26,8 @@ test("a standby is ready and writes nothing, until the leader steps down", async
     0,
   ]);
 
+  // An edit since its last renewal must not keep it from letting go.
+  await cluster.call("PATCH", `${leases(ns)}/lead`, { metadata: { labels: { edited: "yes" } } });
   expect(await leader.stop()).toBe(0);
   await ns.annotate("web", recipe([], { A: "2" }));
   await ns.expectData("web", { A: "2" });
