@@ -67,7 +67,9 @@ export class Access {
   async holds(wanted: readonly PolicyRule[], namespace: string): Promise<boolean> {
     const held = await this.rulesIn(namespace);
     const hasUrl = (verb: string, url: string): boolean =>
-      held.some((rule) => matches(rule.verbs, verb) && matches(rule.nonResourceURLs, url));
+      held.some(
+        (rule) => matches(rule.verbs, verb) && rule.nonResourceURLs.some((own) => covers(own, url)),
+      );
     return wanted.every(
       (rule) =>
         rightsIn(rule, namespace).every((right) => held.some((own) => grants(own, right))) &&
@@ -131,6 +133,10 @@ function grants(rule: PolicyRule, { verb, group, resource, name = "" }: Right): 
       rule.resources.includes(resource.replace(/.*\//, "*/"))) &&
     (rule.resourceNames.length === 0 || rule.resourceNames.includes(name))
   );
+}
+
+function covers(pattern: string, url: string): boolean {
+  return pattern.endsWith("*") ? url.startsWith(pattern.replace(/\*+$/, "")) : pattern === url;
 }
 
 function matches(listed: readonly string[], value: string): boolean {

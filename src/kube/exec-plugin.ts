@@ -12,12 +12,17 @@ import type { Cluster, Exec } from "./kubeconfig-file.ts";
 /** Long enough for a person to sign in through a browser. */
 const TIMEOUT_MS = 120_000;
 
+const Text = z
+  .string()
+  .nullish()
+  .transform((text) => text || undefined);
+
 const ExecCredential = z.object({
   status: z
     .object({
-      token: z.string().optional(),
-      clientCertificateData: z.string().optional(),
-      clientKeyData: z.string().optional(),
+      token: Text,
+      clientCertificateData: Text,
+      clientKeyData: Text,
       expirationTimestamp: z.iso.datetime({ offset: true }).nullish(),
     })
     .refine((status) => status.token || (status.clientCertificateData && status.clientKeyData)),

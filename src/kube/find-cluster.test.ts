@@ -37,6 +37,19 @@ test("KUBECONFIG's files merge as under kubectl: the first wins, and paths are i
   );
 });
 
+test("an unfinished entry matters only to the context that uses it", async () => {
+  // As "kubectl config set-credentials --exec-command" leaves it.
+  const unfinished = `
+clusters: [{name: empty, cluster: null}]
+users: [{name: half, user: {exec: {command: login, args: null, env: null}}}]
+contexts: [{name: half, context: {cluster: c, user: half}}, {name: empty}]
+`;
+  const directory = scratch({ ...FILES, unfinished });
+  const env = { KUBECONFIG: `${directory}/a/config:${directory}/unfinished` };
+  expect((await findCluster({}, env)).namespace).toBe("one");
+  await expect(findCluster({ context: "half" }, env)).rejects.toThrow("apiVersion");
+});
+
 test("no credentials go over plain HTTP", async () => {
   const directory = scratch({ ...FILES, "a/config": config("one", "http://a.test") });
   const connection = await findCluster({ kubeconfig: join(directory, "a/config") }, {});

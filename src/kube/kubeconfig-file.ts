@@ -14,6 +14,11 @@ function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess((list) => list ?? [], z.array(item));
 }
 
+/** kubectl minds an unfinished entry only when it is used. */
+function orEmpty<T>(entry: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((fields) => fields ?? {}, entry);
+}
+
 const Cluster = z.object({
   server: Text,
   "certificate-authority": Text,
@@ -26,8 +31,8 @@ const Cluster = z.object({
 export type Cluster = z.infer<typeof Cluster>;
 
 const Exec = z.object({
-  apiVersion: z.string(),
-  command: z.string(),
+  apiVersion: Text,
+  command: z.string().default(""),
   args: listOf(z.string()),
   env: listOf(z.object({ name: z.string(), value: z.string() })),
   installHint: Text,
@@ -47,6 +52,7 @@ const User = z.object({
   as: Text,
   "as-uid": Text,
   "as-groups": listOf(z.string()),
+  "as-user-extra": z.record(z.string(), listOf(z.string())).nullish(),
   exec: Exec.nullish(),
   "auth-provider": z.object({ name: z.string() }).nullish(),
 });
@@ -56,9 +62,9 @@ const Context = z.object({ cluster: Text, user: Text, namespace: Text });
 
 const Content = z.object({
   "current-context": Text,
-  clusters: listOf(z.object({ name: z.string(), cluster: Cluster })),
-  users: listOf(z.object({ name: z.string(), user: z.preprocess((user) => user ?? {}, User) })),
-  contexts: listOf(z.object({ name: z.string(), context: Context })),
+  clusters: listOf(z.object({ name: z.string(), cluster: orEmpty(Cluster) })),
+  users: listOf(z.object({ name: z.string(), user: orEmpty(User) })),
+  contexts: listOf(z.object({ name: z.string(), context: orEmpty(Context) })),
 });
 export type Kubeconfig = z.infer<typeof Content>;
 

@@ -39,6 +39,10 @@ export async function kubeconfigConnection(
     );
   }
 
+  if (user?.exec && !(user.exec.command && user.exec.apiVersion)) {
+    throw new UserError(`The exec plugin in ${origin} needs a command and an apiVersion.`);
+  }
+
   const server = parseServer(cluster.server ?? "", origin);
   const proxyUrl = cluster["proxy-url"];
   return {
@@ -61,7 +65,13 @@ function parseServer(text: string, origin: string): URL {
 }
 
 function impersonation(user: User): Connection["headers"] {
+  const extra = Object.entries(user["as-user-extra"] ?? {}).map(([key, values]) => [
+    // A header's name cannot have parentheses either.
+    `impersonate-extra-${encodeURIComponent(key).replaceAll("(", "%28").replaceAll(")", "%29")}`,
+    values,
+  ]);
   return {
+    ...Object.fromEntries(extra),
     ...(user.as && { "impersonate-user": user.as }),
     ...(user["as-uid"] && { "impersonate-uid": user["as-uid"] }),
     ...(user["as-groups"].length > 0 && { "impersonate-group": user["as-groups"] }),
@@ -87,10 +97,21 @@ async function load(
 }
 
 async function authorizationOf(user: User): Promise<string | undefined> {
-  const token = user.tokenFile ? (await readFile(user.tokenFile, "utf8")).trim() : user.token;
+  const token = await tokenOf(user);
   if (token) return `Bearer ${token}`;
   if (!user.username) return undefined;
   return `Basic ${Buffer.from(`${user.username}:${user.password ?? ""}`).toString("base64")}`;
+}
+
+/** The file wins while it can be read. */
+async function tokenOf({ token, tokenFile }: User): Promise<string | undefined> {
+  if (!tokenFile) return token;
+  try {
+    return (await readFile(tokenFile, "utf8")).trim() || token;
+  } catch (error) {
+    if (token) return token;
+    throw error;
+  }
 }
 
 async function pem(base64?: string, path?: string): Promise<string | undefined> {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { generate } from "selfsigned";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
+import { Access, PolicyRule } from "../../src/kube/access.ts";
 import { Client } from "../../src/kube/client.ts";
 import { findCluster } from "../../src/kube/find-cluster.ts";
 import { podConnection } from "../../src/kube/pod.ts";
@@ -32,17 +33,24 @@ const Review = {
   schema: z.any().transform(({ status }) => status.userInfo.username),
 };
 
-function whoAmIOn(connection) {
+function clientOn(connection) {
   const transport = new Transport(connection);
   onTestFinished(() => transport.close());
-  return () => new Client(transport).create(Review, {}, {});
+  return new Client(transport);
 }
 
-async function whoAmI(user, fields = {}) {
+function whoAmIOn(connection) {
+  const client = clientOn(connection);
+  return () => client.create(Review, {}, {});
+}
+
+function connectionOf(user, fields = {}) {
   const { server, caFile } = cluster.plane;
   const kubeconfig = kubeconfigFor({ server, "certificate-authority": caFile, ...fields }, user);
-  return whoAmIOn(await findCluster({ kubeconfig }, {}));
+  return findCluster({ kubeconfig }, {});
 }
+
+const whoAmI = async (user, fields) => whoAmIOn(await connectionOf(user, fields));
 
 /** A plugin that prints the status in a file, and counts its runs. */
 function plugin() {
@@ -87,6 +95,30 @@ test("a token file, a client certificate and impersonation each give their ident
   expect(await (await whoAmI({ token: cluster.plane.adminToken, as: "carol" }))()).toBe("carol");
 });
 
+test("impersonation carries the extra fields, and a token stands in for its missing file", async () => {
+  const extra = { "example.com/scopes": ["a", "b"] };
+  const user = { token: cluster.plane.adminToken, as: "carol", "as-user-extra": extra };
+  const schema = z.any().transform(({ status }) => status.userInfo.extra);
+  const client = clientOn(await connectionOf(user));
+  expect(await client.create({ ...Review, schema }, {}, {})).toEqual(extra);
+
+  const ask = await whoAmI({ token: cluster.plane.adminToken, tokenFile: "gone" });
+  expect(await ask()).toBe("admin");
+});
+
+test("an identity holds the URLs that its rules cover by a prefix", async () => {
+  // Every user may get /apis/*.
+  const user = { token: cluster.plane.adminToken, as: "carol" };
+  const access = new Access(clientOn(await connectionOf(user)));
+  const holds = (url) =>
+    access.holds([PolicyRule.parse({ verbs: ["get"], nonResourceURLs: [url] })], "");
+  expect([await holds("/apis/apps"), await holds("/apisx"), await holds("*")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
 test("an exec plugin runs once for many requests, and again after a 401", async () => {
   const { exec, answer, runs } = plugin();
   const ask = await whoAmI({ exec });
@@ -94,7 +126,7 @@ test("an exec plugin runs once for many requests, and again after a 401", async 
   await expect(ask()).rejects.toMatchObject({ status: 401 });
   expect(runs()).toHaveLength(2);
 
-  answer({ token: cluster.plane.adminToken });
+  answer({ token: cluster.plane.adminToken, clientKeyData: null });
   expect(await Promise.all([ask(), ask(), ask()])).toEqual(["admin", "admin", "admin"]);
   expect(await ask()).toBe("admin");
   expect(runs()).toHaveLength(3);
