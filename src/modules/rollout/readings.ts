@@ -40,6 +40,11 @@ export function digestOf({ use, source }: Reading, digest: KeyedDigest): string 
 
 /** Why no new pod could start. */
 export function lackIn({ use, source }: Reading): string | undefined {
+  // kubectl puts a file there if it is not UTF-8, and the kubelet makes no variable of it.
+  const isBinary =
+    source && "binaryData" in source && Object.hasOwn(source.binaryData, use.key ?? "");
+  if (isBinary && use.isVariable && !use.isOptional)
+    return `${describeUse(use)} is only in binaryData`;
   const isThere = use.key === undefined ? source : valueIn(source, use.key) !== undefined;
   if (isThere || use.isOptional) return undefined;
   return `${describeUse(source ? use : { ...use, key: undefined })} does not exist`;

@@ -10,6 +10,8 @@ export interface Use {
   readonly key: string | undefined;
   /** A pod can start without it. */
   readonly isOptional: boolean;
+  /** It gives one environment variable. */
+  readonly isVariable?: boolean;
   /** It is not in the pod's spec, but named in one of Reloader's annotations. */
   readonly isNamed?: boolean;
 }
@@ -31,7 +33,7 @@ export function usesIn(pod: JsonObject): Use[] {
     ...usesThrough(
       variables.map((variable) => objectAt(variable, "valueFrom")),
       "KeyRef",
-    ),
+    ).map((use) => ({ ...use, isVariable: true })),
     ...usesThrough(wholes, "Ref"),
     ...usesThrough(volumes, ""),
   ];
