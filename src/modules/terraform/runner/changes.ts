@@ -10,8 +10,9 @@ const isDestructive = ({ action }: Change): boolean => !HARMLESS.includes(action
 
 /** What destroys comes first and then what creates, since the list may be cut. */
 export function changesFrom(messages: readonly Message[], mask: (text: string) => string): Changes {
+  // OpenTofu lists each ephemeral resource in every plan, and it changes nothing.
   const all = messages.flatMap((message) =>
-    message.type === "planned_change" ? [message.change] : [],
+    message.type === "planned_change" && message.change.action !== "open" ? [message.change] : [],
   );
   const rank = (change: Change): number =>
     isDestructive(change) ? 0 : 1 + HARMLESS.indexOf(change.action);
