@@ -4,10 +4,19 @@ import { tryParseJson } from "../../../formats/json.ts";
 /** Anything shorter would be found in ordinary words, and hides nothing. */
 const SHORTEST = 4;
 
-const Step = z.object({ type: z.string(), value: z.unknown() });
+const Key = z.union([z.string(), z.number()]);
+/** An attribute's name, or an index with its type. */
+const Step = z.object({
+  value: z.union([Key, z.object({ value: Key }).transform(({ value }) => value)]),
+});
+/** How a state holds an attribute that may be of any type. */
+const Typed = z.strictObject({
+  value: z.unknown(),
+  type: z.union([z.enum(["string", "number", "bool"]), z.array(z.unknown())]),
+});
 const Instance = z.object({
   attributes: z.record(z.string(), z.unknown()).default({}),
-  sensitive_attributes: z.array(z.array(Step)).catch([]),
+  sensitive_attributes: z.array(z.array(Step).catch([])).catch([]),
 });
 const State = z.object({
   outputs: z
@@ -37,9 +46,9 @@ export class Mask {
       State.safeParse(tryParseJson(state.toString())).data ?? {};
     const marked = resources.flatMap(({ instances }) =>
       instances.flatMap(({ attributes, sensitive_attributes: paths }) =>
-        paths.flatMap(([first, deeper]) =>
-          first && !deeper ? [attributes[String(first.value)]] : [],
-        ),
+        paths
+          .filter((path) => path.length > 0)
+          .map((path) => path.reduce<unknown>((at, step) => memberOf(at, step.value), attributes)),
       ),
     );
     const sensitive = Object.values(outputs).filter((output) => output.sensitive);
@@ -64,6 +73,12 @@ function formsOf(secret: string): string[] {
     new URLSearchParams({ "": secret }).toString().slice(1),
   ];
   return [secret, quoted, inGo, inHcl, ...inUrl, bytes.toString("base64").replace(/=+$/, "")];
+}
+
+function memberOf(holder: unknown, key: string | number): unknown {
+  if (typeof holder !== "object" || holder === null) return undefined;
+  const member: unknown = Object.getOwnPropertyDescriptor(holder, key)?.value;
+  return Typed.safeParse(member).data?.value ?? member;
 }
 
 function stringsIn(value: unknown): string[] {
