@@ -12,6 +12,8 @@ import type { ModuleSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
 import { inBase64, Values } from "./values.ts";
 
+const GIT_KEYS = ["username", "password", "identity", "known_hosts"];
+
 export const MODULE_BLUEPRINT: Blueprint<ModuleSpec, RunnableStatus> = {
   kind: TerraformModule,
   finalizer: "chandler.dev/terraform",
@@ -99,10 +101,7 @@ async function gitSourceOf(
   }
   if (!secretRef) return { url, ref, credentials: {} };
 
-  const read = await values.read({ secretRef });
-  const credentials = Object.fromEntries(
-    read.map(([key, text]) => [key, text.replaceAll("\r\n", "\n").trim()]),
-  );
+  const credentials = await values.credentials(secretRef.name, GIT_KEYS);
   if (credentials.password || (credentials.identity && credentials.known_hosts))
     return { url, ref, credentials };
   const cure = "Give it username and password, or identity and known_hosts.";

@@ -1,17 +1,22 @@
-import { type StringMap, tryParseJson } from "../../formats/json.ts";
+import { own, type StringMap, tryParseJson } from "../../formats/json.ts";
 import { quote } from "../../formats/messages.ts";
 import { ConfigMap } from "../../kube/builtin.ts";
 import { isObjectName } from "../../kube/object.ts";
 import { chosenKeys } from "../../runtime/chosen-keys.ts";
-import { stalled, waiting } from "../../runtime/conditions.ts";
+import { type NotReady, stalled, waiting } from "../../runtime/conditions.ts";
 import { readSourceSecret } from "../../runtime/grants.ts";
 import type { Context } from "../../runtime/reconciler.ts";
-import { RESERVED_VARIABLES } from "./protocol/order.ts";
+import { checkEnvironment } from "./check-environment.ts";
+import { hasUtf16Mark, savedText, seemsUtf16 } from "./saved-text.ts";
 import type { ModuleSpec, VarsFrom } from "./specs.ts";
+
+const MIB = 2 ** 20;
+const MAX_READ_BYTES = 16 * MIB;
 
 /** Reads an object's variables, and remembers which of them came from Secrets. */
 export class Values {
   readonly secrets: string[] = [];
+  private bytesRead = 0;
 
   constructor(
     private readonly namespace: string,
@@ -37,33 +42,21 @@ export class Values {
     const entries: [string, string][] = [];
     for (const from of envFrom) entries.push(...(await this.read(from)));
     const all = Object.fromEntries([...entries, ...Object.entries(env)]);
-    for (const [name, value] of Object.entries(all)) {
-      if (RESERVED_VARIABLES.test(name)) {
-        throw stalled(
-          "InvalidSpec",
-          `${quote(name)} would change how Terraform is run. Take it out of env and envFrom.`,
-        );
-      }
-      if (/^$|[=\0]/.test(name) || value.includes("\0")) {
-        throw stalled(
-          "InvalidSpec",
-          `${quote(name)} cannot be an environment variable, by its name or its value.`,
-        );
-      }
-    }
+    checkEnvironment(all);
     return all;
   }
 
-  async read({ secretRef, configMapRef, keys }: VarsFrom): Promise<[string, string][]> {
-    if (!secretRef) {
-      const name = configMapRef?.name ?? "";
-      return chosenKeys(await this.configMap(name), keys, `the ConfigMap ${name}`);
+  /** A Secret's keys as lines of text, with no space around them. Those that are needed must be text. */
+  async credentials(name: string, needed: readonly string[]): Promise<StringMap> {
+    const entries: [string, string][] = [];
+    for (const [key, encoded] of Object.entries(await this.secret({ name }))) {
+      const text = savedText(encoded);
+      if (text !== undefined) entries.push([key, text.trim()]);
+      else if (needed.includes(key))
+        throw unreadable(key, `the Secret ${name}`, "is not UTF-8 or UTF-16 text");
     }
-    const source = { namespace: secretRef.namespace || this.namespace, name: secretRef.name };
-    const { data } = await readSourceSecret(source, this.namespace, this.context);
-    const entries = chosenKeys(data, keys, `the Secret ${source.name}`);
-    this.secrets.push(...entries.map(([, value]) => value));
-    return entries;
+    this.secrets.push(...entries.map(([, text]) => text));
+    return Object.fromEntries(entries);
   }
 
   /** All its data, in base64. */
@@ -75,12 +68,54 @@ export class Values {
       throw waiting("MissingSource", `Waiting for the ConfigMap ${quote(name)} to be created.`);
     return { ...found.binaryData, ...inBase64(found.data) };
   }
+
+  private async secret({
+    namespace,
+    name,
+  }: NonNullable<VarsFrom["secretRef"]>): Promise<StringMap> {
+    const source = { namespace: namespace || this.namespace, name };
+    return (await readSourceSecret(source, this.namespace, this.context)).data;
+  }
+
+  private async read(from: VarsFrom): Promise<[string, string][]> {
+    const { secretRef, configMapRef, keys, json = [] } = from;
+    const name = secretRef?.name ?? configMapRef?.name ?? "";
+    const holder = `the ${secretRef ? "Secret" : "ConfigMap"} ${name}`;
+    const data = secretRef ? await this.secret(secretRef) : await this.configMap(name);
+    const chosen = keys
+      ? Object.entries(keys)
+      : Object.keys(data).map((key) => [key, key] as const);
+
+    return chosen.flatMap(([variable, key]) => {
+      const encoded = own(data, key) ?? "";
+      // JSON means the same in any encoding. Of a string, only its author knows which bytes are meant.
+      const text = json.includes(variable) && seemsUtf16(encoded) ? savedText(encoded) : undefined;
+      if (!text && hasUtf16Mark(encoded)) throw unreadable(key, holder, "is UTF-16");
+      const entries: [string, string][] = text
+        ? [[variable, text]]
+        : chosenKeys(data, { [variable]: key }, holder);
+      for (const [, value] of entries) this.note(value, Boolean(secretRef));
+      return entries;
+    });
+  }
+
+  private note(value: string, isSecret: boolean): void {
+    if (isSecret) this.secrets.push(value);
+    this.bytesRead += Buffer.byteLength(value);
+    if (this.bytesRead <= MAX_READ_BYTES) return;
+    const cause = `varsFrom and envFrom give over ${MAX_READ_BYTES / MIB} MiB.`;
+    throw stalled("TooLarge", `${cause} Choose fewer with "keys".`);
+  }
 }
 
 export function inBase64(texts: StringMap): StringMap {
   return Object.fromEntries(
     Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString("base64")]),
   );
+}
+
+function unreadable(key: string, holder: string, fault: string): NotReady {
+  return stalled("BadValue", `The key ${quote(key)} in ${holder} ${fault}. Save it as UTF-8.`);
 }
 
 function checkedJson(name: string, text: string): string {
