@@ -52,6 +52,28 @@ describe("variables", () => {
     await next.expectReason("BadValue", '"hosts" is not JSON');
   });
 
+  test("reach every command: over a module's own file, when ephemeral, and in encryption", async () => {
+    const it = await started();
+    const encryption = `terraform {
+  encryption {
+    key_provider "pbkdf2" "key" {
+      passphrase    = var.phrase
+      iterations    = 200000
+      hash_function = "sha256"
+    }
+    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+    state { method = method.aes_gcm.method }
+  }
+}`;
+    const files = {
+      "main.tf": `${ECHO}\nvariable "phrase" { ephemeral = true }\n${encryption}`,
+      "terraform.tfvars": 'a = "the file\'s"',
+    };
+    const vars = { a: "the spec's", phrase: "sixteen characters" };
+    await it.ready({ source: { inline: files }, vars });
+    expect(await it.ns.data("db-outputs")).toEqual({ a: "the spec's" });
+  });
+
   test("a module gets its env, and none of the operator's", async () => {
     const it = await started({
       CLEVER_OPERATOR_API_TOKEN: "the operator's",
@@ -161,6 +183,18 @@ describe("a failure shows its cause and no secret", () => {
     expect((await it.chandler(["plan", "tfm/db"])).stdout).toContain(
       '"(sensitive)" -> "(sensitive)"',
     );
+  });
+
+  test("a value that an editor may have spoiled is named", async () => {
+    const it = await started();
+    await it.ns.create("vars", { a: "5\r\n", pem: "one\ntwo\n" });
+    await it.ns.create("env", { KEY: "\ufeffkey" });
+    const from = (name) => [{ secretRef: { name } }];
+    const spec = { varsFrom: from("vars"), envFrom: from("env") };
+    await it.module().create(inline('variable "a" { type = number }', spec));
+    await it
+      .module()
+      .expectReason("PlanFailed", ': "a" ends in a line break, "KEY" has a byte order mark.');
   });
 
   test("a missing program is named", async () => {

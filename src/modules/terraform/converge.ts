@@ -12,8 +12,6 @@ import type { RunnableSpec } from "./specs.ts";
 import type { RunnableStatus } from "./statuses.ts";
 import type { Visit } from "./visit.ts";
 
-const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
-
 /** One pass over an object that is not being deleted. */
 export class Convergence<Spec extends RunnableSpec, Status extends RunnableStatus> {
   private readonly outputs: OwnedSecret;
@@ -149,11 +147,7 @@ export class Convergence<Spec extends RunnableSpec, Status extends RunnableStatu
   /** From the last run that succeeded, so a Secret that is deleted comes back with no run. */
   private async publish(inputs: string | undefined): Promise<undefined> {
     const { blueprint, draft, vault } = this.visit;
-    const outputs = await vault.readJson(
-      "outputs",
-      z.record(z.string(), z.string()),
-      MAX_OUTPUT_BYTES,
-    );
+    const outputs = await vault.readJson("outputs", z.record(z.string(), z.string()));
     if (!outputs) return;
     draft.status.outputs = Object.keys(outputs).sort().slice(0, 200);
     const isCurrent = inputs !== undefined && vault.ledger.applied?.inputs === inputs;

@@ -5,11 +5,17 @@ import { sha256 } from "../../../formats/digest.ts";
 import { describeIssues, tryParseJson } from "../../../formats/json.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import type { Secret } from "../../../kube/builtin.ts";
-import { BlobName, Ledger, MAX_PARTS } from "./ledger.ts";
+import { BlobName, type Changes, Ledger, MAX_PARTS } from "./ledger.ts";
 
 const KIB = 1024;
 const PART_BYTES = 1000 * KIB;
-const MAX_BLOB_BYTES = 400 * KIB * KIB;
+const MIB = KIB * KIB;
+/** It has to fit one string. */
+export const MAX_BLOB_BYTES = 400 * MIB;
+/** The operator itself reads these. */
+const MAX_OUTPUTS_BYTES = 16 * MIB;
+/** It leaves room for the last apply that adds to it. */
+const MAX_GROWING_STATE_BYTES = MAX_BLOB_BYTES / 2;
 
 const FULL_CURE = "Split the module, or give it a backend of its own.";
 
@@ -78,8 +84,13 @@ export class Vault {
   }
 
   /** Makes sure of room for a state that is larger by about this much, gzipped. */
-  async reserve(growth: number): Promise<void> {
-    const { blobs } = this.ledger;
+  async reserve(growth: number, changes: Changes | undefined): Promise<void> {
+    const { blobs, state } = this.ledger;
+    const isGrowing = changes !== undefined && changes.add > changes.destroy;
+    if (isGrowing && (state?.bytes ?? 0) > MAX_GROWING_STATE_BYTES) {
+      const cause = `The state is over ${MAX_GROWING_STATE_BYTES / MIB} MiB, so nothing is added to it.`;
+      throw new VaultFull(`${cause} ${FULL_CURE}`);
+    }
     const inline = ((this.secret.data.tfstate?.length ?? 0) * 3) / 4;
     const expected = growth + inline + (blobs.tfstate?.parts?.length ?? 0) * PART_BYTES;
     if (expected < INLINE_BYTES.tfstate / 2) return;
@@ -90,7 +101,7 @@ export class Vault {
     await this.provide(wanted);
   }
 
-  async read(name: BlobName, maxBytes = MAX_BLOB_BYTES): Promise<Buffer | undefined> {
+  async read(name: BlobName): Promise<Buffer | undefined> {
     const blob = this.ledger.blobs[name];
     if (!blob) return undefined;
     const encoded = blob.parts ? [] : [this.secret.data[name]];
@@ -98,7 +109,7 @@ export class Vault {
       encoded.push((await this.shelf.get(partName(this.name, part)))?.data.part);
     }
     const packed = Buffer.concat(encoded.map((text) => Buffer.from(text ?? "", "base64")));
-    const content = await promisify(gunzip)(packed, { maxOutputLength: maxBytes }).catch(
+    const content = await promisify(gunzip)(packed, { maxOutputLength: limitOf(name) }).catch(
       () => undefined,
     );
     if (content && sha256(content) === blob.sha256) return content;
@@ -107,12 +118,8 @@ export class Vault {
     );
   }
 
-  async readJson<T>(
-    name: BlobName,
-    schema: z.ZodType<T>,
-    maxBytes?: number,
-  ): Promise<T | undefined> {
-    const content = await this.read(name, maxBytes);
+  async readJson<T>(name: BlobName, schema: z.ZodType<T>): Promise<T | undefined> {
+    const content = await this.read(name);
     const parsed = content && schema.safeParse(tryParseJson(content.toString()));
     if (!parsed || parsed.success) return parsed?.data;
     throw new DamagedVault(
@@ -132,6 +139,7 @@ export class Vault {
         delete index[name];
         data[name] = null;
       }
+      if (content) refuseIfUnreadable(name, content);
       const digest = content && sha256(content);
       if (!content || !digest || digest === index[name]?.sha256) continue;
 
@@ -173,6 +181,17 @@ export class Vault {
     }
     return parts;
   }
+}
+
+function limitOf(name: BlobName): number {
+  return name === "outputs" ? MAX_OUTPUTS_BYTES : MAX_BLOB_BYTES;
+}
+
+/** A state is stored whatever its size, since there may be no other copy. */
+function refuseIfUnreadable(name: BlobName, content: Buffer): void {
+  if (name === "tfstate" || content.length <= limitOf(name)) return;
+  const cure = name === "outputs" ? "Remove the largest from the module." : "Split the module.";
+  throw new VaultFull(`The run's "${name}" would be over ${limitOf(name) / MIB} MiB. ${cure}`);
 }
 
 function ledgerIn({ metadata, data }: Secret): Ledger {

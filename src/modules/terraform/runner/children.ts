@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 import { codeOf } from "../../../formats/messages.ts";
 import { pause } from "../../../net/backoff.ts";
 import type { Environment } from "../../../net/proxy.ts";
 import { RunFailure } from "./failure.ts";
+import { LineReader } from "./line-reader.ts";
 
 /** How long a program has to save its work. The pod's own grace period is longer. */
 export const STOP_GRACE_MS = 540_000;
@@ -15,6 +15,7 @@ export interface Command {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env: Environment;
+  readonly maxLineBytes: number;
   readonly onLine: (line: string) => void;
 }
 
@@ -22,6 +23,8 @@ export interface Exit {
   /** Undefined if a signal killed it. */
   readonly code: number | undefined;
   readonly stderr: string;
+  /** Some were too long. */
+  readonly hasSkippedLines: boolean;
 }
 
 /** Runs one program at a time, and stops it with exactly one signal: a second would lose its work. */
@@ -37,7 +40,7 @@ export class Children {
     setTimeout(() => this.current?.kill("SIGKILL"), STOP_GRACE_MS).unref();
   }
 
-  async run({ program, args, cwd, env, onLine }: Command): Promise<Exit> {
+  async run({ program, args, cwd, env, maxLineBytes, onLine }: Command): Promise<Exit> {
     if (this.stopped) throw this.stopped;
     // In a group of its own, so that a signal to ours does not reach it as well.
     const child = spawn(program, args, {
@@ -51,7 +54,8 @@ export class Children {
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       if (stderr.length < MAX_STDERR) stderr += text;
     });
-    createInterface({ input: child.stdout }).on("line", onLine);
+    const reader = new LineReader(maxLineBytes, onLine);
+    child.stdout.on("data", (chunk: Buffer) => reader.push(chunk));
 
     const drained = new AbortController();
     child.on("close", () => drained.abort());
@@ -61,7 +65,8 @@ export class Children {
       );
       // Something that it left running may hold its output open.
       await pause(DRAIN_MS, drained.signal);
-      return { code: code ?? undefined, stderr };
+      reader.end();
+      return { code: code ?? undefined, stderr, hasSkippedLines: reader.hasSkipped };
     } catch (error) {
       if (codeOf(error) !== "ENOENT") throw error;
       throw new RunFailure(

@@ -4,7 +4,13 @@ import type { Client } from "../../../kube/client.ts";
 import { hasStatus } from "../../../kube/errors.ts";
 import type { ObjectName } from "../../../kube/object.ts";
 import { backoffMs, pause } from "../../../net/backoff.ts";
-import { type BlobName, CALLED_OFF, type Ledger, type Run } from "../protocol/ledger.ts";
+import {
+  type BlobName,
+  CALLED_OFF,
+  type Changes,
+  type Ledger,
+  type Run,
+} from "../protocol/ledger.ts";
 import { secretsThrough } from "../protocol/shelves.ts";
 import { type Blobs, partName, type Shelf, Vault } from "../protocol/vault.ts";
 
@@ -66,8 +72,8 @@ export class Claim {
   }
 
   /** Has the operator make room now, while waiting for it can lose nothing. */
-  reserve(bytes: number): Promise<void> {
-    return this.attempt(() => this.vault.reserve(bytes));
+  reserve(bytes: number, changes: Changes | undefined): Promise<void> {
+    return this.attempt(() => this.vault.reserve(bytes, changes));
   }
 
   has(name: BlobName): boolean {

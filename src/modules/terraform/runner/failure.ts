@@ -5,6 +5,8 @@ export class RunFailure extends Error {
     message: string,
     /** Things may have been changed that the state does not list. */
     readonly isUnknown = false,
+    /** Shown after the message, however that is shortened. */
+    readonly hint?: string,
   ) {
     super(message);
   }

@@ -32,6 +32,7 @@ export async function checkOut(
       args,
       cwd: root,
       env: gitEnv,
+      maxLineBytes: 1000,
       onLine,
     });
     if (code === 0) return lines.join("");

@@ -9,6 +9,7 @@ import type { Environment } from "../../../net/proxy.ts";
 import { finished, HEARTBEAT_MS } from "../protocol/ledger.ts";
 import { Frozen, Order } from "../protocol/order.ts";
 import { summaryOf } from "../protocol/state.ts";
+import { VaultFull } from "../protocol/vault.ts";
 import { Children } from "./children.ts";
 import { Claim, NotOurs } from "./claim.ts";
 import { environmentFor } from "./environment.ts";
@@ -19,6 +20,10 @@ import { Steps } from "./steps.ts";
 import { Workspace } from "./workspace.ts";
 
 const EARLIER_SECRETS = 100;
+const MAX_LOG_LINE = 64_000;
+/** Together they fit the ledger. */
+const MAX_MESSAGE = 4000;
+const MAX_HINT = 900;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunnerOptions {
@@ -36,7 +41,10 @@ export interface RunnerOptions {
 /** Carries out one run, and returns whether it succeeded. Its outcome goes in the state Secret. */
 export async function runRunner(options: RunnerOptions): Promise<boolean> {
   const mask = new Mask();
-  const say = (line: string): void => options.print(oneLine(mask.apply(line)));
+  // Masked first, since a secret that has been cut would not be found.
+  const shown = (text: string, length: number): string =>
+    truncate(oneLine(mask.apply(text)), length);
+  const say = (line: string): void => options.print(shown(line, MAX_LOG_LINE));
   const children = new Children();
   const interrupted =
     "The run was told to stop, as when its pod is evicted. What it had done is in the state.";
@@ -59,13 +67,10 @@ export async function runRunner(options: RunnerOptions): Promise<boolean> {
     return true;
   } catch (error) {
     if (error instanceof NotOurs) throw error;
-    const {
-      reason,
-      message,
-      isUnknown: mayHaveOrphans,
-    } = error instanceof RunFailure ? error : new RunFailure("RunFailed", messageOf(error));
+    const { reason, message, hint, isUnknown: mayHaveOrphans } = failureFor(error);
     isUnknown = mayHaveOrphans;
-    const failure = { reason, message: truncate(oneLine(mask.apply(message)), 4000) };
+    const words = [shown(message, MAX_MESSAGE), hint && shown(hint, MAX_HINT)];
+    const failure = { reason, message: words.filter(Boolean).join(" ") };
     options.print(`${reason}: ${failure.message}`);
     await claim.write(
       (run) => ({ run: finished(run, isUnknown ? "Unknown" : "Failed", failure) }),
@@ -76,6 +81,11 @@ export async function runRunner(options: RunnerOptions): Promise<boolean> {
     // It may have the only copy of the state.
     if (!isUnknown) await rm(options.directory, { recursive: true, force: true }).catch(() => {});
   }
+}
+
+function failureFor(error: unknown): RunFailure {
+  if (error instanceof RunFailure) return error;
+  return new RunFailure(error instanceof VaultFull ? "TooLarge" : "RunFailed", messageOf(error));
 }
 
 interface Parts {

@@ -24,10 +24,19 @@ const Message = z.discriminatedUnion("type", [
 ]);
 export type Message = z.infer<typeof Message>;
 
+const Version = z.object({
+  type: z.literal("version"),
+  tofu: z.string().optional(),
+  terraform: z.string().optional(),
+});
+export type Version = z.infer<typeof Version>;
+
+const Line = Message.or(Version);
+
 const PROGRESS = { apply_start: "started", apply_complete: "done", apply_errored: "failed" };
 
-export function messageIn(line: string): Message | undefined {
-  return Message.safeParse(tryParseJson(line)).data;
+export function messageIn(line: string): Message | Version | undefined {
+  return Line.safeParse(tryParseJson(line)).data;
 }
 
 export function wordsFor(message: Message): string {

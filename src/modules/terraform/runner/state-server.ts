@@ -31,6 +31,10 @@ export class StateServer {
       TF_HTTP_ADDRESS: `http://127.0.0.1:${typeof address === "object" ? address?.port : ""}/`,
       TF_HTTP_USERNAME: "chandler",
       TF_HTTP_PASSWORD: this.password,
+      // The module's variables may have set these for the backend that this one replaces.
+      TF_HTTP_UPDATE_METHOD: "POST",
+      TF_HTTP_LOCK_ADDRESS: undefined,
+      TF_HTTP_UNLOCK_ADDRESS: undefined,
     };
   }
 

@@ -81,15 +81,8 @@ export class Steps {
   }
 
   private makePlan(...flags: string[]): Promise<Streamed> {
-    const { cli, planFile, varsFlag } = this.workspace;
-    return cli.stream(
-      "PlanFailed",
-      "plan",
-      "-detailed-exitcode",
-      `-out=${planFile}`,
-      varsFlag,
-      ...flags,
-    );
+    const { cli, planFile } = this.workspace;
+    return cli.stream("PlanFailed", "plan", "-detailed-exitcode", `-out=${planFile}`, ...flags);
   }
 
   private async hold(changes: Changes, isDriftCheck: boolean): Promise<void> {
@@ -116,7 +109,7 @@ export class Steps {
     const { claim, workspace } = this;
     // A destroy only makes the state smaller.
     if (!workspace.recipe.hasOwnBackend && claim.run.action !== "destroy") {
-      await claim.reserve(await workspace.plannedBytes());
+      await claim.reserve(await workspace.plannedBytes(), changes);
     }
     await claim.write(
       (run) => {
@@ -177,7 +170,7 @@ export class Steps {
   private async noteOwnBackend(): Promise<void> {
     const { claim, workspace } = this;
     if (!workspace.recipe.hasOwnBackend) return;
-    const text = Buffer.from(await workspace.cli.print("StateUnavailable", "state", "pull"));
+    const text = Buffer.from(await workspace.cli.print("StateUnavailable", "state pull"));
     this.mask.addState(text);
     const state: StateSummary | undefined = summaryOf(text);
     const before = claim.ledger.state;

@@ -1,21 +1,19 @@
-import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
-import { listSome, quote } from "../../../formats/messages.ts";
-import { decodeText } from "../../../formats/text.ts";
 import type { DestinationPolicy } from "../../../net/destination.ts";
 import type { Environment } from "../../../net/proxy.ts";
 import type { Recipe } from "../protocol/order.ts";
+import { describeBlemishes } from "./blemishes.ts";
 import type { Children } from "./children.ts";
 import { Cli } from "./cli.ts";
+import { convertToUtf8, OVERRIDE, refuseIfEmpty } from "./configuration.ts";
 import { RunFailure } from "./failure.ts";
 import { fetchSource } from "./source.ts";
 import { readTree } from "./tree.ts";
 
-const OVERRIDE = "zzz_chandler_override.tf.json";
 const UNSAVED = "errored.tfstate";
-const CONFIGURATION = /\.(tf|tofu)(\.json)?$/;
 
 const Backend = z.object({
   backend: z.object({ type: z.string(), config: z.object({ address: z.unknown().optional() }) }),
@@ -34,12 +32,12 @@ export interface Site {
 export class Workspace {
   readonly cli: Cli;
   readonly planFile: string;
-  /** Values go in a JSON file of their own, where nothing is evaluated. */
-  readonly varsFlag: string;
   revision: string | undefined;
   private readonly root: string;
   private readonly cwd: string;
   private readonly home: string;
+  /** Values go in a JSON file of their own, where nothing is evaluated. */
+  private readonly varsFile: string;
 
   /** `backend` points at the state server, unless the module has its own. */
   constructor(
@@ -51,10 +49,17 @@ export class Workspace {
     this.home = join(site.directory, "home");
     this.cwd = join(this.root, recipe.path);
     this.planFile = join(site.directory, "plan");
-    this.varsFlag = `-var-file=${join(site.directory, "vars.tfvars.json")}`;
+    this.varsFile = join(site.directory, "vars.tfvars.json");
     const automation = { TF_IN_AUTOMATION: "1", TF_INPUT: "0", CHECKPOINT_DISABLE: "1" };
     const env = { ...site.env, HOME: this.home, ...recipe.env, ...automation, ...backend };
-    this.cli = new Cli({ ...site, program: recipe.engine, cwd: this.cwd, env });
+    this.cli = new Cli({
+      ...site,
+      program: recipe.engine,
+      cwd: this.cwd,
+      env,
+      varsFlag: `-var-file=${this.varsFile}`,
+      hint: describeBlemishes(recipe),
+    });
   }
 
   async prepare(): Promise<void> {
@@ -62,16 +67,15 @@ export class Workspace {
     await Promise.all([mkdir(root), mkdir(home)]);
     const place = { root, home, env: { ...site.env, HOME: home }, children: site.children };
     this.revision = await fetchSource(recipe.source, place, site.destinations);
-    await this.checkConfiguration();
+    await refuseIfEmpty(root, recipe);
+    await convertToUtf8(root, recipe);
     // One that came with the source would be taken for this run's.
     await rm(join(this.cwd, UNSAVED), { force: true });
 
     const vars = Object.entries(recipe.vars).map(
       ([name, json]) => `${JSON.stringify(name)}: ${json}`,
     );
-    await writeFile(join(site.directory, "vars.tfvars.json"), `{\n${vars.join(",\n")}\n}\n`, {
-      mode: 0o600,
-    });
+    await writeFile(this.varsFile, `{\n${vars.join(",\n")}\n}\n`, { mode: 0o600 });
     if (!recipe.hasOwnBackend) {
       await writeFile(
         join(this.cwd, OVERRIDE),
@@ -79,12 +83,7 @@ export class Workspace {
       );
     }
     const plugins = recipe.isBuiltIn && site.env.CHANDLER_TERRAFORM_PLUGINS;
-    await this.cli.stream(
-      "InitFailed",
-      "init",
-      this.varsFlag,
-      ...(plugins ? [`-plugin-dir=${plugins}`] : []),
-    );
+    await this.cli.stream("InitFailed", "init", ...(plugins ? [`-plugin-dir=${plugins}`] : []));
     await this.checkBackend();
   }
 
@@ -104,24 +103,6 @@ export class Workspace {
   /** What the CLI leaves when it cannot save the state. */
   unsavedState(): Promise<Buffer | undefined> {
     return readFile(join(this.cwd, UNSAVED)).catch(() => undefined);
-  }
-
-  /** A folder with no configuration would be planned as the destruction of everything. */
-  private async checkConfiguration(): Promise<void> {
-    const names = await readdir(this.cwd).catch((): string[] => []);
-    const files = names.filter((name) => CONFIGURATION.test(name) && name !== OVERRIDE);
-    if (files.length === 0) {
-      const top = listSome(
-        (await readdir(this.root)).filter((name) => name !== ".git").map(quote),
-        10,
-      );
-      const cure = `Set spec.source.path. At its top the source has: ${top || "nothing"}.`;
-      throw new RunFailure(
-        "InvalidSource",
-        `There is no .tf file in ${quote(this.recipe.path)}. ${cure}`,
-      );
-    }
-    for (const name of files) await withoutByteOrderMark(join(this.cwd, name), name);
   }
 
   private async checkBackend(): Promise<void> {
@@ -144,11 +125,4 @@ export class Workspace {
       );
     }
   }
-}
-
-/** As Windows saves files. The CLI reads neither UTF-16 nor JSON with a mark. */
-async function withoutByteOrderMark(path: string, name: string): Promise<void> {
-  const bytes = await readFile(path);
-  const isMarked = /^(efbbbf|fffe|feff|..00|00)/.test(bytes.toString("hex", 0, 3));
-  if (isMarked) await writeFile(path, decodeText(name, bytes).text);
 }

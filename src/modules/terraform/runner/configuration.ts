@@ -1,0 +1,63 @@
+// Which files of a source the CLI reads, and making them readable.
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { listSome, quote } from "../../../formats/messages.ts";
+import { decodeText } from "../../../formats/text.ts";
+import type { Engine, Recipe } from "../protocol/order.ts";
+import { RunFailure } from "./failure.ts";
+
+export const OVERRIDE = "zzz_chandler_override.tf.json";
+
+/** The CLI passes over hidden files. */
+const CONFIGURATION: Readonly<Record<Engine, RegExp>> = {
+  tofu: /^[^.].*\.(tf|tofu)(\.json)?$/,
+  terraform: /^[^.].*\.tf(\.json)?$/,
+};
+const LOADED_VARIABLES = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
+
+const UTF_16 = /^(fffe|feff|..00|00)/;
+const UTF_8_MARK = /^efbbbf/;
+
+/** A folder with no configuration would be planned as the destruction of everything. */
+export async function refuseIfEmpty(root: string, { path, engine }: Recipe): Promise<void> {
+  const entries = await readdir(join(root, path), { withFileTypes: true }).catch(() => []);
+  const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
+  if (names.some((name) => CONFIGURATION[engine].test(name) && name !== OVERRIDE)) return;
+
+  const top = listSome((await readdir(root)).filter((name) => name !== ".git").map(quote), 10);
+  const cure = `Set spec.source.path. At its top the source has: ${top || "nothing"}.`;
+  throw new RunFailure("InvalidSource", `There is no .tf file in ${quote(path)}. ${cure}`);
+}
+
+/** As Windows saves files: the CLI reads neither UTF-16 nor JSON with a mark. Data files stay as they are. */
+export async function convertToUtf8(root: string, { path, engine }: Recipe): Promise<void> {
+  const visit = async (folder: string): Promise<void> => {
+    const isTop = folder === join(root, path);
+    for (const entry of await readdir(folder, { withFileTypes: true })) {
+      const { name } = entry;
+      const at = join(folder, name);
+      if (entry.isDirectory() && name !== ".git" && name !== ".terraform") await visit(at);
+      const isConfiguration = CONFIGURATION[engine].test(name);
+      if (!entry.isFile() || !(isConfiguration || (isTop && LOADED_VARIABLES.test(name)))) continue;
+      await convert(at, name.endsWith(".json") || (isTop && isConfiguration));
+    }
+  };
+  await visit(root);
+}
+
+async function convert(path: string, dropsMark: boolean): Promise<void> {
+  const bytes = await readFile(path);
+  const start = bytes.toString("hex", 0, 3);
+  if (!UTF_16.test(start) && !(dropsMark && UTF_8_MARK.test(start))) return;
+  const text = textIn(bytes);
+  if (text !== undefined) await writeFile(path, text);
+}
+
+/** What is not text may be in a folder that nothing uses. Otherwise the CLI names its encoding. */
+function textIn(bytes: Buffer): string | undefined {
+  try {
+    return decodeText("", bytes).text;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+import { expect, inject, onTestFinished, test } from "vitest";
+import { scratch } from "../../../../test/support/scratch.ts";
+import { Children } from "./children.ts";
+import { StateServer } from "./state-server.ts";
+import { Workspace } from "./workspace.ts";
+
+const utf16 = (text) => Buffer.from(`\ufeff${text}\r\n`, "utf16le");
+
+async function prepared(files, more = {}) {
+  const states = [];
+  const server = new StateServer({
+    load: async () => states.at(-1),
+    save: async (state) => void states.push(state),
+  });
+  onTestFinished(() => server.stop());
+  const tree = Object.entries(files).map(([path, content]) => ({
+    path,
+    content: Buffer.from(content).toString("base64"),
+  }));
+  const recipe = { source: { files: tree }, path: ".", vars: {}, env: {}, engine: "tofu", ...more };
+  const site = { directory: scratch(), env: inject("tofu"), children: new Children(), say() {} };
+  const workspace = new Workspace(recipe, site, await server.start());
+  await workspace.prepare();
+  return workspace;
+}
+
+async function applied(files, more = {}) {
+  const { cli } = await prepared(files, more);
+  const { messages } = await cli.stream("ApplyFailed", "apply", "-auto-approve");
+  return messages.at(-1);
+}
+
+test.each([
+  ["hidden", { ".main.tf": "" }, "tofu"],
+  ["a folder", { "main.tf/notes": "" }, "tofu"],
+  ["for the other engine", { "main.tofu": "" }, "terraform"],
+])("a file that is %s is no configuration", async (_, files, engine) => {
+  await expect(prepared(files, { engine })).rejects.toThrow("There is no .tf file");
+});
+
+test("child modules and variable files read the same as Windows and macOS save them", async () => {
+  const files = {
+    "main.tf": 'variable "a" {}\nvariable "b" {}\nmodule "m" { source = "./m" }',
+    "._main.tf": Buffer.from("0005160700020000", "hex"),
+    "terraform.tfvars": utf16("a = 1"),
+    "b.auto.tfvars.json": '\ufeff{"b": 2}',
+    "m/one.tf": utf16('resource "terraform_data" "one" {}'),
+    "m/two.tf.json": '\ufeff{"resource": {"terraform_data": {"two": {}}}}',
+  };
+  expect(await applied(files)).toMatchObject({ changes: { add: 2 } });
+});
+
+test("settings for the module's own http backend do not reach the one that replaces it", async () => {
+  const env = { TF_HTTP_UPDATE_METHOD: "PUT", TF_HTTP_LOCK_ADDRESS: "no-url" };
+  const files = { "main.tf": 'resource "terraform_data" "t" {}' };
+  expect(await applied(files, { env })).toMatchObject({ changes: { add: 1 } });
+});
