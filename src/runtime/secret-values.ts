@@ -1,5 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { own } from "../formats/json.ts";
+import { listSome, quote } from "../formats/messages.ts";
 import { decodeText } from "../formats/text.ts";
 import type { Secret } from "../kube/builtin.ts";
 import type { OwnerReference } from "../kube/object.ts";
@@ -12,6 +13,25 @@ export function textOf(secret: Secret, key: string): string {
   } catch {
     return "";
   }
+}
+
+/** The keys of a hand-made Secret that may be meant: that very one, or else any in another case. */
+export function keysLike({ data }: Secret, wanted: string): string[] {
+  if (own(data, wanted)) return [wanted];
+  return Object.keys(data).filter((key) => key.toLowerCase() === wanted && data[key] !== "");
+}
+
+/** The one such key, or with none, the wanted one. */
+export function keyLike(secret: Secret, wanted: string): string {
+  const [key = wanted, other] = keysLike(secret, wanted);
+  if (other === undefined) return key;
+  const cause = `The Secret ${secret.metadata.name} has both ${quote(key)} and ${quote(other)}.`;
+  throw stalled("InvalidCredentials", `${cause} Keep one, or name the right one ${quote(wanted)}.`);
+}
+
+/** For a message about a key that is missing. */
+export function describeKeys({ data }: Secret): string {
+  return `Its keys are: ${listSome(Object.keys(data).map(quote)) || "none"}.`;
 }
 
 /** The certificates in a PEM text, and nothing else of it. */

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
+import { pipeline, Readable } from "node:stream";
 import { expect, inject, test } from "vitest";
 import { install } from "../../src/dev/local-operator.ts";
 import { modulesNamed } from "../../src/operator/modules.ts";
@@ -62,14 +63,42 @@ test("a token reads the same however its file was saved, and other content is ex
     Buffer.from(`\ufeff${admin.token}\r\n`, "utf16le"),
   ];
   for (const token of forms) {
-    await it.ns.set("influxdb-token", { token: null, TOKEN: admin.token });
-    await it.config().expectReason("InvalidCredentials", 'Its keys are: "TOKEN"');
+    await it.ns.set("influxdb-token", { token: null, "token.txt": admin.token });
+    await it.config().expectReason("InvalidCredentials", 'Its keys are: "token.txt"');
     await it.ns.set("influxdb-token", { token });
     await it.config().expectReason("Available");
   }
   await it.ns.set("influxdb-token", { token: `${admin.token}\nX-Other: header` });
   await it.config().expectReason("InvalidCredentials", "a single line");
   expect(it.operator.lines.join("\n")).not.toContain(admin.token);
+});
+
+test("a key and an address may be in another case, and a rejected token's slip is named", async () => {
+  const it = await started();
+  await it.ns.set("influxdb-token", { token: null, Token: admin.token, TOKEN: "other" });
+  await it.config().expectReason("InvalidCredentials", '"TOKEN" and "Token"');
+  await it.ns.set("influxdb-token", { TOKEN: null, Token: `"${admin.token}" \r\n` });
+  await it.config().expectReason("Unauthorized", "It has quotes around it");
+  await it.ns.set("influxdb-token", { Token: `Token ${admin.token}` });
+  await it.config().expectReason("Unauthorized", "It begins with");
+
+  await it.config().edit({ addr: ` ${admin.url.toUpperCase()}/api/v2/ ` });
+  await it.ns.set("influxdb-token", { Token: admin.token });
+  await it.config().expectReason("Available", `${admin.url} accepts`);
+});
+
+test("an endless reply is cut off at the limit", async () => {
+  const it = await started();
+  const chunk = Buffer.alloc(2 ** 16);
+  const endless = () =>
+    new Readable({
+      read() {
+        this.push(chunk);
+      },
+    });
+  const addr = await listen(createServer((_, response) => pipeline(endless(), response, () => {})));
+  await it.config().edit({ addr });
+  await it.config().expectReason("Unreachable", `the reply is over ${16 * 2 ** 20} bytes`);
 });
 
 test.each([

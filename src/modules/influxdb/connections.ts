@@ -1,4 +1,3 @@
-import { listSome, quote } from "../../formats/messages.ts";
 import type { Secret } from "../../kube/builtin.ts";
 import { keyOf, type Metadata, type ObjectName } from "../../kube/object.ts";
 import type { DestinationPolicy } from "../../net/destination.ts";
@@ -8,7 +7,7 @@ import { destinationsFor } from "../../runtime/destinations.ts";
 import { isSendableTo, readGrantedSecret, SEND_ONLY_TO } from "../../runtime/grants.ts";
 import type { Setup } from "../../runtime/module.ts";
 import type { Context } from "../../runtime/reconciler.ts";
-import { certificatesIn, textOf } from "../../runtime/secret-values.ts";
+import { certificatesIn, describeKeys, keyLike, textOf } from "../../runtime/secret-values.ts";
 import { Server } from "./api/server.ts";
 import { Session } from "./api/session.ts";
 import { OPEN_SECRETS } from "./settings.ts";
@@ -16,7 +15,8 @@ import type { ConfigSpec } from "./specs.ts";
 import { tokenIn } from "./token-value.ts";
 
 const TIMEOUT_MS = 30_000;
-const MAX_REPLY_BYTES = 64 * 2 ** 20;
+/** Parsed, a reply takes several times its size, and the pod has 512 MiB. */
+const MAX_REPLY_BYTES = 16 * 2 ** 20;
 
 export interface ParsedConfig {
   readonly metadata: Metadata;
@@ -82,10 +82,9 @@ export class Connections {
       const cause = `The token in ${words} is marked ${SEND_ONLY_TO}, and not for ${server.origin}.`;
       throw stalled("RestrictedSource", `${cause} ${cure}`);
     }
-    const token = tokenIn(secret);
+    const token = tokenIn(secret, keyLike(secret, "token"));
     if (!token) {
-      const keys = listSome(Object.keys(secret.data).map(quote)) || "none";
-      const cure = `Put one there, as a single line of ASCII. Its keys are: ${keys}.`;
+      const cure = `Put one there, as a single line of ASCII. ${describeKeys(secret)}`;
       throw stalled("InvalidCredentials", `There is no token under "token" in ${words}. ${cure}`);
     }
     const credential = { token, holder: `the token in ${words}` };
@@ -96,7 +95,8 @@ export class Connections {
 function addressOf({ metadata, spec }: ParsedConfig): string {
   const url = URL.canParse(spec.addr) ? new URL(spec.addr) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search)) {
-    return url.origin + url.pathname.replace(/\/+$/, "");
+    // The API reference gives addresses with the API's own path at the end.
+    return url.origin + url.pathname.replace(/\/+$/, "").replace(/\/api\/v2$/i, "");
   }
   // It is not quoted, as it may hold a password.
   const cure = "Write a URL such as https://influxdb.example.com:8086, with no user and no query.";
@@ -110,6 +110,6 @@ function authoritiesOf(
   const inline =
     spec.caBundle && certificatesIn(spec.caBundle, `spec.caBundle of the Config ${metadata.name}`);
   const where = `The key "ca.crt" of the Secret ${spec.caSecretName}`;
-  const stored = secret && certificatesIn(textOf(secret, "ca.crt"), where);
+  const stored = secret && certificatesIn(textOf(secret, keyLike(secret, "ca.crt")), where);
   return [inline, stored].join("") || undefined;
 }

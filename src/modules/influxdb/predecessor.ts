@@ -5,6 +5,7 @@ import { forecastsOf, foreseeDeletion, type Parsed } from "../../runtime/custom-
 import { describeRefusal, isGranted, SEND_ONLY_TO } from "../../runtime/grants.ts";
 import type { Forecast, MigrationStep, Predecessor } from "../../runtime/inspection.ts";
 import type { ManagedSpec } from "../../runtime/managed/remote.ts";
+import { keysLike } from "../../runtime/secret-values.ts";
 import { tokenSecretOf } from "./connections.ts";
 import { Bucket, Config, Organization, Token } from "./kinds.ts";
 import { legacyOf } from "./phase.ts";
@@ -63,7 +64,8 @@ async function foreseeConfig(config: Parsed<ConfigSpec, unknown>, view: View): P
     const pin = `Add ${SEND_ONLY_TO}=${origin}, if that is the right server, or namespace ${reader} can obtain the token.`;
     return { effect: "stalls", lines: [describeRefusal("Secret", source, reader), pin] };
   }
-  if (secret && tokenIn(secret)) return { effect: "unchanged", lines: [] };
+  const [key, other] = secret ? keysLike(secret, "token") : [];
+  if (secret && !other && tokenIn(secret, key)) return { effect: "unchanged", lines: [] };
   return { effect: "stalls", lines: [`It waits for a token in the Secret ${source.name}.`] };
 }
 

@@ -3,9 +3,9 @@ import { textOf } from "../../runtime/secret-values.ts";
 
 const MAX_TOKEN_LENGTH = 4096;
 
-/** Undefined unless the key "token" has something that could be one, and can stand in a header. */
-export function tokenIn(secret: Secret): string | undefined {
-  const token = textOf(secret, "token");
+/** Undefined unless the key has something that could be one, and can stand in a header. */
+export function tokenIn(secret: Secret, key = "token"): string | undefined {
+  const token = textOf(secret, key);
   const isToken = /^[ -~]+$/.test(token) && token.length <= MAX_TOKEN_LENGTH;
   // influxdb-operator stored this word in place of a token from InfluxDB Cloud.
   return isToken && token !== "redacted" ? token : undefined;

@@ -22,18 +22,14 @@ export class Authorizations {
   /** Throws if the list is sure to lack tokens that this session could have made. */
   async allIn(orgID: string): Promise<Listing> {
     const what = "list the organization's tokens";
-    const reply = listUnder("authorizations", Authorization);
-    const list = (query: Record<string, string>): Promise<Authorization[]> =>
-      this.session.read({ what, path: "/authorizations", query, reply });
-
     // The server hides a token unless both it and its user may be read.
     const me = await this.session.me(what);
-    const tokens = await list({ orgID });
+    const tokens = await this.list(what, { orgID });
     if (tokens.length > 0) return { tokens };
 
     // So the session's own token is hidden too, or else it is one of its user's in another
     // organization. The server does not say which.
-    const mine = await list({ userID: me.id });
+    const mine = await this.list(what, { userID: me.id });
     const hidden = missingPermission(
       what,
       this.session.credential.holder,
@@ -44,6 +40,20 @@ export class Authorizations {
       (token) => reachesAll("write", token) && !reachesAll("read", token),
     );
     return { tokens, doubt: mayBeBlind ? hidden : undefined };
+  }
+
+  /** Whether that is certain of the session's token. Only a server that shows tokens can confirm it. */
+  async readsAllBuckets(orgID: string): Promise<boolean> {
+    const what = "check that no bucket is hidden";
+    const mine = await this.list(what, { userID: (await this.session.me(what)).id });
+    const own = mine.find(({ token }) => token === this.session.credential.token);
+    return (own?.permissions ?? []).some(
+      ({ action, resource }) =>
+        action === "read" &&
+        resource.type === "buckets" &&
+        !resource.id &&
+        (resource.orgID ?? orgID) === orgID,
+    );
   }
 
   /** It never conflicts: a second request makes a second token. */
@@ -66,6 +76,11 @@ export class Authorizations {
       what: `revoke the token ${id}`,
       path: pathTo("authorizations", id),
     });
+  }
+
+  private list(what: string, query: Record<string, string>): Promise<Authorization[]> {
+    const reply = listUnder("authorizations", Authorization);
+    return this.session.read({ what, path: "/authorizations", query, reply });
   }
 }
 

@@ -1,4 +1,5 @@
 import { quote } from "../../../formats/messages.ts";
+import { Authorizations } from "./authorizations.ts";
 import { missingPermission } from "./errors.ts";
 import { Bucket, listUnder, type RetentionRule } from "./replies.ts";
 import { pathTo, type Session } from "./session.ts";
@@ -42,9 +43,15 @@ export class Buckets {
     // The server cuts a page first and hides what may not be read afterwards. So the system buckets
     // are all that there is only if they fill a page of their number from either end.
     const count = visible.length;
-    const ends = count > 0 ? [await page(count, false), await page(count, true)] : [[]];
-    const isWhole = count > 0 && ends.every((end) => end.length === count);
-    return isWhole ? ends.flat().filter(({ type }) => type !== "system") : this.hidden(what, orgID);
+    if (count === 0) return this.hidden(what, orgID);
+    const [first, last] = [await page(count, false), await page(count, true)];
+    const areFull = first.length === count && last.length === count;
+    // InfluxDB 2.0 ignores `descending`, and InfluxDB Cloud does not promise it.
+    const isReversed = first[0]?.id !== last[0]?.id;
+    const isWhole =
+      areFull && (isReversed || (await new Authorizations(this.session).readsAllBuckets(orgID)));
+    if (!isWhole) return this.hidden(what, orgID);
+    return [...first, ...last].filter(({ type }) => type !== "system");
   }
 
   create(orgID: string, name: string, settings: BucketSettings): Promise<Bucket> {

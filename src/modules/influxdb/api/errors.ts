@@ -8,7 +8,7 @@ import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 const ErrorBody = z.object({ code: z.string(), message: z.string() });
 
 /** `read:orgs/<id>/buckets`, in a 401 for what was asked or in a 403 for what was to be granted. */
-const LACKED = /((?:read|write):[\w/]+) is (?:unauthorized|not allowed)/;
+const LACKED = /((?:read|write):[\w/]{1,200}) is (?:unauthorized|not allowed)/;
 /** The router says "path not found" with the same code, which tells nothing of the thing. */
 const ABSENT = /^(?:organization|bucket|authorization|user)\b.* not found|unable to find DBRP/s;
 
@@ -18,6 +18,8 @@ export interface Attempt {
   readonly host: string;
   /** Whose token was sent. */
   readonly holder: string;
+  /** What may be wrong with the way that it was written down. */
+  readonly slip?: string;
   /** Takes the token out of the server's own words. */
   redact(words: string): string;
 }
@@ -37,9 +39,11 @@ export function missingPermission(what: string, holder: string, permission: stri
 
 export function errorFor(reply: HttpReply, attempt: Attempt): RemoteError {
   const { status, headers } = reply;
-  const { what, holder } = attempt;
+  const { what } = attempt;
   const body = ErrorBody.safeParse(tryParseJson(reply.body.toString())).data;
-  const words = printable(truncate(attempt.redact(body?.message ?? ""), 300));
+  // It is judged whole, since it may quote a name of any length.
+  const verdict = body?.message ?? "";
+  const words = printable(truncate(attempt.redact(verdict), 300));
   const said = `Cannot ${what}: InfluxDB answered ${status}${words ? ` (${words})` : ""}.`;
 
   if (status === 429 || status >= 500) {
@@ -51,26 +55,25 @@ export function errorFor(reply: HttpReply, attempt: Attempt): RemoteError {
       status === 429,
     );
   }
-  if (!body || status < 400 || (status === 404 && !ABSENT.test(words))) {
+  if (!body || status < 400 || (status === 404 && !ABSENT.test(verdict))) {
     return notInfluxDb(reply, attempt);
   }
-  const [, permission] = LACKED.exec(words) ?? [];
-  if (permission) return missingPermission(what, holder, permission);
-  if (body.code === "conflict") {
-    return new RemoteError({ state: "failing", reason: "Conflict", message: said }, true);
+  if (status === 404 || body.code === "conflict") {
+    const reason = status === 404 ? "NotFound" : "Conflict";
+    return new RemoteError({ state: "failing", reason, message: said }, true);
   }
-  return refusal(status, words, said, holder);
+  return refusal(status, verdict, said, attempt);
 }
 
-function refusal(status: number, words: string, said: string, holder: string): RemoteError {
-  if (/is inactive/.test(words)) {
+function refusal(status: number, verdict: string, said: string, attempt: Attempt): RemoteError {
+  const { what, holder, slip = "Put a valid token there." } = attempt;
+  const [, permission] = LACKED.exec(verdict) ?? [];
+  if (permission) return missingPermission(what, holder, attempt.redact(permission));
+  if (/is inactive/.test(verdict)) {
     return lasting("Inactive", `${said} Activate ${holder} and its user, or replace it.`);
   }
   if (status === 401) {
-    return lasting("Unauthorized", `${said} It does not know ${holder}. Put a valid token there.`);
-  }
-  if (status === 404) {
-    return new RemoteError({ state: "failing", reason: "NotFound", message: said }, true);
+    return lasting("Unauthorized", `${said} It does not know ${holder}. ${slip}`);
   }
   return lasting("Rejected", `${said} Check the spec.`);
 }

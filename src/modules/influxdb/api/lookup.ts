@@ -1,12 +1,14 @@
 import { own } from "../../../formats/json.ts";
 import { quote } from "../../../formats/messages.ts";
 import { Buckets } from "./buckets.ts";
+import { lasting } from "./errors.ts";
 import { Orgs } from "./orgs.ts";
 import { listUnder, Named } from "./replies.ts";
 import type { Session } from "./session.ts";
 
 const PAGE = 100;
 const MAX_PAGES = 100;
+const MAX_ITEMS = PAGE * MAX_PAGES;
 
 /** The other types that have names, and the key of each one's list. */
 const LISTED_UNDER: Readonly<Record<string, string>> = {
@@ -31,26 +33,37 @@ export async function idsNamed(
   name: string,
 ): Promise<string[]> {
   const key = own(LISTED_UNDER, type);
-  if (!key) {
-    const isOrg = type === "orgs";
-    const found = await (isOrg
-      ? new Orgs(session).named(name)
-      : new Buckets(session).named(orgID, name));
-    return found ? [found.id] : [];
-  }
+  if (key) return search(session, orgID, type, key, name);
 
-  // Some lists filter by name, some have pages, and some do neither.
-  const seen = new Map<string, string>();
-  for (let page = 0; page < MAX_PAGES; page++) {
+  const isOrg = type === "orgs";
+  const found = await (isOrg
+    ? new Orgs(session).named(name)
+    : new Buckets(session).named(orgID, name));
+  return found ? [found.id] : [];
+}
+
+/** Some lists filter by name, some have pages, and some do neither. So only no news ends one. */
+async function search(
+  session: Session,
+  orgID: string,
+  type: string,
+  key: string,
+  name: string,
+): Promise<string[]> {
+  const what = `look for ${quote(name)} among ${type}`;
+  const isMatch = new Map<string, boolean>();
+  for (let page = 0; page <= MAX_PAGES && isMatch.size <= MAX_ITEMS; page++) {
     const items = await session.find({
-      what: `look for ${quote(name)} among ${type}`,
+      what,
       path: `/${type}`,
       query: { orgID, name, limit: String(PAGE), offset: String(page * PAGE) },
       reply: listUnder(key, Named),
     });
-    const fresh = items?.filter(({ id }) => !seen.has(id)) ?? [];
-    if (fresh.length === 0) break;
-    for (const item of fresh) seen.set(item.id, item.name);
+    const known = isMatch.size;
+    for (const item of items ?? []) isMatch.set(item.id, item.name === name);
+    if (isMatch.size === known) return [...isMatch.keys()].filter((id) => isMatch.get(id));
   }
-  return [...seen].filter(([, found]) => found === name).map(([id]) => id);
+  // A part of the list cannot show that the name is absent, or that only one thing has it.
+  const cause = `Cannot ${what}: the list has over ${MAX_ITEMS} entries or ${MAX_PAGES} pages.`;
+  throw lasting("ListTooLong", `${cause} Remove resourceName, or delete some ${type}.`);
 }

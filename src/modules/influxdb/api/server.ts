@@ -41,7 +41,7 @@ export class Server {
   async version(): Promise<string> {
     const attempt = this.attempt("reach the server", { token: "", holder: "nobody" });
     const reply = await this.send(attempt, { method: "GET", url: new URL(`${this.url}/ping`) });
-    if (reply.status >= 500) throw errorFor(reply, attempt);
+    if (reply.status === 429 || reply.status >= 500) throw errorFor(reply, attempt);
     // InfluxDB Cloud names its build, and no version.
     const version = String(
       reply.headers["x-influxdb-version"] ?? reply.headers["x-influxdb-build"] ?? "",
@@ -73,7 +73,7 @@ export class Server {
 
   private attempt(what: string, { token, holder }: Credential): Attempt {
     const redact = (words: string): string => (token ? words.replaceAll(token, "…") : words);
-    return { what, holder, redact, host: new URL(this.url).host };
+    return { what, holder, redact, slip: slipIn(token), host: new URL(this.url).host };
   }
 
   private async send(attempt: Attempt, request: HttpRequest): Promise<HttpReply> {
@@ -91,6 +91,13 @@ export class Server {
       this.observe({ peer: "influxdb", route, method: request.method, code, seconds });
     }
   }
+}
+
+/** The first token of a server can be any text, so these are only named once it is rejected. */
+function slipIn(token: string): string | undefined {
+  if (/^(["']).*\1$/.test(token)) return "It has quotes around it. Remove them.";
+  if (!/^(token|bearer) /i.test(token)) return undefined;
+  return "It begins with the word for an Authorization header. Keep only what follows.";
 }
 
 function explained(error: unknown, { what, host }: Attempt): unknown {
