@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { describeIssues } from "../../../formats/json.ts";
 import { UserError } from "../../../formats/user-error.ts";
+import { valueFor } from "./spelling.ts";
 
 /** The consumer of Clever Cloud's own command line, which publishes these for anyone to use. */
 const PUBLIC_CONSUMER = {
@@ -20,25 +21,31 @@ export type Credentials = OAuthCredentials | { readonly bearer: string };
 /** The `api` table, under one spelling. An empty value is kept, since it overrides an earlier one. */
 export type ApiTable = Partial<Record<keyof OAuthCredentials | "endpoint" | "username", string>>;
 
-const Value = z.string("expected text; put it in quotes").trim().optional().nullable();
+// An env file, as kubectl and Docker read it, leaves its quotes on a value.
+const Value = z
+  .string("expected text; put it in quotes")
+  .overwrite((text) =>
+    text
+      .trim()
+      .replace(/^(["'])(.*)\1$/, "$2")
+      .trim(),
+  )
+  .nullish();
 const Table = z.object({
   token: Value,
   secret: Value,
-  consumerkey: Value,
-  consumersecret: Value,
+  consumerKey: Value,
+  consumerSecret: Value,
   endpoint: Value,
   username: Value,
 });
 
-/** Takes `consumer-key`, `consumerKey` and `consumer_key` alike, as each is in use. */
 export function parseApiTable(table: unknown, origin: string): ApiTable {
-  const entries = Object.entries(z.record(z.string(), z.unknown()).safeParse(table).data ?? {});
-  const spelled = entries.map(([key, value]) => [key.replace(/[-_]/g, "").toLowerCase(), value]);
+  const spelled = Object.keys(Table.shape).map((key) => [key, valueFor(table, key, origin)]);
   const parsed = Table.safeParse(Object.fromEntries(spelled));
   if (!parsed.success) throw new UserError(`${origin}: api.${describeIssues(parsed.error)}.`);
 
-  const { consumerkey: consumerKey, consumersecret: consumerSecret, ...rest } = parsed.data;
-  const given = Object.entries({ ...rest, consumerKey, consumerSecret });
+  const given = Object.entries(parsed.data);
   return Object.fromEntries(given.filter(([, value]) => typeof value === "string"));
 }
 
@@ -51,7 +58,9 @@ export function credentialsFrom(table: ApiTable, origin: string): Credentials | 
     if (secret) throw fault("api.token is missing.");
     return undefined;
   }
-  if (/[^!-~]/.test(token)) throw fault("api.token has spaces or other stray characters in it.");
+  const parts = { token, secret, "consumer-key": consumerKey, "consumer-secret": consumerSecret };
+  const [spoilt] = Object.entries(parts).find(([, value = ""]) => /[^!-~]/.test(value)) ?? [];
+  if (spoilt) throw fault(`api.${spoilt} has spaces or other stray characters in it.`);
   if (!secret) return { bearer: token };
   if (consumerKey && consumerSecret) return { token, secret, consumerKey, consumerSecret };
   if (consumerKey || consumerSecret) {

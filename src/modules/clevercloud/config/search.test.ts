@@ -5,7 +5,7 @@ import { loadConfig, searchPaths } from "./search.ts";
 
 function load(files, variables = {}, only = undefined) {
   const root = scratch(files);
-  const env = { HOME: `${root}/home`, ...variables };
+  const env = { HOME: `${root}/home`, XDG_CONFIG_HOME: `${root}/xdg`, ...variables };
   return loadConfig(env, only && `${root}/${only}`, searchPaths(env, root, `${root}/work`));
 }
 
@@ -41,12 +41,53 @@ test.each([
   expect((await load(files, VARIABLES)).credentials.token).toBe("env");
 });
 
+test("a login is found under XDG_CONFIG_HOME, and keeps its own host and consumer", async () => {
+  const overrides = {
+    API_HOST: "https://api.private.test/",
+    OAUTH_CONSUMER_KEY: "k",
+    OAUTH_CONSUMER_SECRET: "c",
+  };
+  const profiles = [{ token: "t", secret: "s", overrides }];
+  const files = {
+    "xdg/clever-cloud/clever-tools.json": JSON.stringify({ version: 1, profiles }),
+    "home/.config/clever-cloud/clever-tools.json": '{"token": "stale", "secret": "stale"}',
+  };
+  expect(await load(files)).toMatchObject({
+    credentials: { token: "t", secret: "s", consumerKey: "k", consumerSecret: "c" },
+    endpoint: "https://api.private.test",
+  });
+  const chosen = { CLEVER_OPERATOR_API_ENDPOINT: "https://chosen.test" };
+  expect((await load(files, chosen)).endpoint).toBe("https://chosen.test");
+});
+
+test("a file reads the same in another letter case, and with stray spaces", async () => {
+  const lines = [
+    "\ufeff[API]",
+    'Token = " t"',
+    'SECRET = "s\\n"',
+    'Endpoint = " HTTPS://API.Example.test/V2/ "',
+    "[Operator]",
+    'Listen = " 127.0.0.1:1 "',
+  ];
+  const files = { "only.TOML": Buffer.from(lines.join("\r\n"), "utf16le") };
+  expect(await load(files, {}, "only.TOML")).toMatchObject({
+    credentials: { token: "t", secret: "s" },
+    endpoint: "https://api.example.test",
+    listen: "127.0.0.1:1",
+  });
+});
+
+test("a variable loses the quotes that an env file leaves on it", async () => {
+  const variables = { CLEVER_OPERATOR_API_TOKEN: '"t"\r', CLEVER_OPERATOR_API_SECRET: "'s'" };
+  expect((await load({}, variables)).credentials).toMatchObject({ token: "t", secret: "s" });
+});
+
 const TOML =
   '[api]\r\ntoken = "t"\r\nsecret = "s"\r\nconsumerKey = "k"\r\nconsumerSecret = "c"\r\n';
-const override = (content, key = "config") =>
+const override = (content, keys = ["config"]) =>
   overrideCredentials({
     metadata: { name: "n" },
-    data: { [key]: Buffer.from(content).toString("base64") },
+    data: Object.fromEntries(keys.map((key) => [key, Buffer.from(content).toString("base64")])),
   });
 
 test.each([
@@ -54,8 +95,16 @@ test.each([
   ["with a second layer of base64", `${btoa(TOML)}\n`],
   ["in UTF-16", Buffer.from(`\ufeff${TOML}`, "utf16le")],
   ["as YAML", "api: {token: ' t ', secret: s, consumer-key: k, consumer_secret: c}"],
-])("a namespace's credentials are read %s", async (_, content) => {
-  expect(await override(content)).toEqual({
+  ["with a table's name in capitals", TOML.replace("api", "API")],
+  ["with a second spelling left empty", `${TOML}consumer-key = ""`],
+  ["under a key in another case", TOML, ["Config.TOML"]],
+  [
+    "under config.yml",
+    "api: {token: t, secret: s, consumerKey: k, consumerSecret: c}",
+    ["config.yml"],
+  ],
+])("a namespace's credentials are read %s", async (_, content, keys = undefined) => {
+  expect(await override(content, keys)).toEqual({
     token: "t",
     secret: "s",
     consumerKey: "k",
@@ -69,8 +118,14 @@ test.each([
   ['[api]\nusername = "u"\npassword = "hunter2"', /not supported/],
   [`${" ".repeat(20_000)}# hunter2`, /over 16 KiB/],
   ['token = "hunter2"', /\[api\] table/],
-])("mistake %# is refused, and not quoted", async (content, message) => {
-  const { message: said } = await override(content).catch((error) => error);
+  ["hunter2hunter2hunter2", /\[api\] table/],
+  ['[api]\ntoken = "t"\nTOKEN = "hunter2"', /"token" and "TOKEN"/],
+  ['[api]\ntoken = "t"\n[API]\ntoken = "hunter2"', /"api" and "API"/],
+  ['[api]\ntoken = "t"\nsecret = "hunter2 # mine"', /api.secret has spaces/],
+  [TOML, /Its keys are: "config.toml.txt"/, ["config.toml.txt"]],
+  [TOML, /"Config" and "CONFIG"/, ["Config", "CONFIG"]],
+])("mistake %# is refused, and not quoted", async (content, message, keys = undefined) => {
+  const { message: said } = await override(content, keys).catch((error) => error);
   expect(said).toMatch(message);
   expect(said).not.toContain("hunter2");
 });

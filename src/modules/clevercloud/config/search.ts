@@ -1,20 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod";
 import { parseSettingsFile } from "../../../formats/settings-file.ts";
 import { readTextFile } from "../../../formats/text.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import type { Environment } from "../../../net/proxy.ts";
 import { type ApiTable, type Credentials, credentialsFrom, parseApiTable } from "./credentials.ts";
+import { findLogin, readLogin } from "./login.ts";
+import { valueFor } from "./spelling.ts";
 
 /** The operator's name now, after the one that it had up to its version 0.7. The later wins. */
 export const NAMES = ["clever-operator", "clever-kubernetes-operator"] as const;
-
-const OperatorTable = z.object({ listen: z.string().optional() });
-const Login = z.object({ token: z.string(), secret: z.string() });
-const CleverTools = Login.or(
-  z.object({ profiles: z.array(Login) }).transform(({ profiles }) => profiles[0]),
-);
 
 export interface CleverConfig {
   readonly credentials: Credentials | undefined;
@@ -48,24 +43,25 @@ export async function loadConfig(
 
   for (const path of onlyFile ? [onlyFile] : candidates.filter((file) => existsSync(file))) {
     const values = await parseSettingsFile(await readTextFile(path));
-    const table = parseApiTable(values.api, path);
+    const table = parseApiTable(valueFor(values, "api", path), path);
     if (table.token !== undefined) origin = path;
     api = { ...api, ...table };
-    listen = OperatorTable.safeParse(values.operator).data?.listen ?? listen;
+    const address = valueFor(valueFor(values, "operator", path), "listen", path);
+    if (typeof address === "string") listen = address;
   }
 
-  const login = env.HOME && join(env.HOME, ".config/clever-cloud/clever-tools.json");
-  if (!api.token && !onlyFile && login && existsSync(login)) {
+  const login = api.token || onlyFile ? undefined : findLogin(env);
+  if (login) {
     origin = login;
-    const profile = CleverTools.safeParse(await parseSettingsFile(await readTextFile(login))).data;
-    api = { endpoint: api.endpoint, ...profile };
+    const profile = await readLogin(login);
+    api = { ...profile, endpoint: api.endpoint || profile.endpoint };
   }
   const credentials = credentialsFrom(api, origin);
   return {
     credentials,
     origin,
     endpoint: parseEndpoint(api.endpoint),
-    listen: listen || undefined,
+    listen: listen?.trim() || undefined,
   };
 }
 
@@ -79,6 +75,7 @@ function tableFromVariables(env: Environment, origin: string): ApiTable {
 /** Clever Cloud's documentation gives it with `/v2` at the end. */
 function parseEndpoint(text: string | undefined): string | undefined {
   if (!text) return undefined;
-  if (URL.canParse(text) && /^https?:/i.test(text)) return text.replace(/(\/v2)?\/*$/, "");
+  const isUrl = URL.canParse(text) && /^https?:/i.test(text);
+  if (isUrl) return new URL(text).href.replace(/(\/v2)?\/*$/i, "");
   throw new UserError("api.endpoint (CLEVER_OPERATOR_API_ENDPOINT) is not an http or https URL.");
 }
