@@ -77,6 +77,11 @@ test.each([
   ["InvalidRegion", { instance: { region: "paris" } }, "mtl, par, rbx"],
   ["InvalidVersion", { options: { version: 96 } }, "13, 14, 15, 16, 17, 18"],
   ["InvalidVersion", { instance: { plan: "DEV" } }, "The choices are 16."],
+  [
+    "InvalidOption",
+    { instance: { plan: "dev" }, options: { version: 16, encryption: true } },
+    "cannot be encrypted",
+  ],
   ["InvalidSpec", { organisation: "../self" }, "is not an id"],
   ["Forbidden", { organisation: "orga_other" }, "Check spec.organisation"],
 ])("%s gives the cure, buys nothing, and can be mended: %j", async (reason, mistake, message) => {
@@ -267,11 +272,29 @@ describe("drift", () => {
     await db.expectReason("Downgrade");
   });
 
+  test("Elasticsearch changes its plan, and never its major version", async () => {
+    const it = await running();
+    const search = it.object("search", "ElasticSearch");
+    await search.create({
+      instance: { region: " PAR", plan: "XS " },
+      options: { version: 8, encryption: true, kibana: false, apm: false },
+    });
+    await search.expectReason("Available");
+    await search.edit({ options: { version: 9 } });
+    await search.expectReason("SpecDiffers", "Ask its support", "Drifted");
+    await search.edit({ allowMigration: true });
+    await search.expectReason("InvalidVersion", "Ask its support", "Stalled");
+    expect(it.count(MIGRATES)).toBe(0);
+
+    await search.edit({ instance: { plan: "s" }, options: { version: 8 } });
+    await search.expectReason("Migrating");
+  });
+
   test("a failed migration is tried again only when a person asks", async () => {
     const it = await running();
     const db = await it.ready({ allowMigration: true });
     await db.edit({ instance: { plan: "m_sml" } });
-    await db.expectReason("Migrating", "step 1");
+    await expect.poll(() => it.addons()[0].migrations.length).toBe(1);
     it.addons()[0].advanceMigration("FAILED");
     await db.expectReason("MigrationFailed", "ended as FAILED", "Stalled");
     expect(it.count(MIGRATES)).toBe(1);

@@ -47,6 +47,14 @@ test("variables that come back empty or in part blank nothing", async () => {
   await it.ns.expectData("db-secrets", { ...variables, POSTGRESQL_ADDON_HOST: "new" });
 });
 
+test("a reply past the limit is refused, and buys nothing", async () => {
+  const it = await (await shop(cluster)).start();
+  it.fault = () => ({ status: 200, body: `[${" ".repeat(16 * 2 ** 20)}]` });
+  await it.object().create(POSTGRES);
+  await it.object().expectReason("Unreachable", "the reply is over");
+  expect(it.count(CREATES)).toBe(0);
+});
+
 test("402 stalls with the cure, and the object can be deleted with no more requests", async () => {
   const it = await (await shop(cluster)).start();
   it.account.canPay = false;

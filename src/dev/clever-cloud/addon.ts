@@ -3,7 +3,7 @@ import * as z from "zod";
 import { clusterVersion, type Plan, PROVIDERS, type Provider, REGIONS } from "./catalogue.ts";
 import { Refused } from "./reply.ts";
 
-const STEPS = ["ASK_MIGRATION_INSTANCE_BOOT", "RETRIEVE_ADDON", "DUMP", "RESTORE", "UPDATE_ENV"];
+const STEPS = ["RETRIEVE_ADDON", "ASK_MIGRATION_INSTANCE_BOOT", "DUMP_AND_RESTORE", "UPDATE_ADDON"];
 
 export const Order = z.object({
   name: z.string().optional(),
@@ -56,6 +56,9 @@ export class Addon {
     this.provider = provider;
     this.realId = `${provider.id.replace(/-.*/, "")}_${randomUUID()}`;
     this.placement = this.place(order.plan, order.region, order.options.version);
+    if (this.placement.plan.slug === "dev" && order.options.encryption === "true") {
+      throw new Refused(400, 11010, "Only a dedicated add-on can be encrypted");
+    }
     this.rotate();
   }
 
@@ -99,9 +102,12 @@ export class Addon {
     if (version.localeCompare(this.placement.version ?? "", "en", { numeric: true }) < 0) {
       throw new Refused(400, 11005, "Downgrades are not possible");
     }
+    if (this.provider.id === "es-addon" && version !== this.placement.version) {
+      throw new Refused(400, 11011, "The version cannot change");
+    }
     const to = this.place(planId, region, version);
     const migration = {
-      migrationId: randomUUID(),
+      migrationId: `migration_${randomUUID()}`,
       requestDate: new Date().toISOString(),
       status: "RUNNING",
       steps: [],
@@ -109,7 +115,8 @@ export class Addon {
     };
     this.migrations.push(migration);
     this.advanceMigration();
-    return migration;
+    // The reply comes before the first step.
+    return { ...migration, steps: [] };
   }
 
   /** Takes the running migration one step on, or with an outcome, to its end. */

@@ -7,7 +7,7 @@ import type { Live, Refusal, Remote, Survey } from "../../runtime/managed/remote
 import { asRefusal } from "../../runtime/managed/remote-error.ts";
 import { IN_USE } from "./accounts.ts";
 import type { Addon } from "./api/replies.ts";
-import { choose } from "./catalogue.ts";
+import { type Choice, choose } from "./catalogue.ts";
 import type { AddonSpec } from "./kinds.ts";
 import { checkDrift, followMigration } from "./migration.ts";
 import { addonName, parseAddonName, placeOf } from "./names.ts";
@@ -63,14 +63,14 @@ export class AddonRemote implements Remote<LiveAddon> {
     // Nothing is bought that could not then be published.
     await secretOf(this.visit).read();
     await configuredVariables(spec, metadata.namespace, context);
-    const { planId, region, version } = await choose(product, spec, api, draft.isRetryRequested);
+    const choice = await choose(product, spec, api, draft.isRetryRequested);
     const name = addonName(product.kind, metadata, policy.clusterName);
     const order = {
       name,
       providerId: product.provider,
-      plan: planId,
-      region,
-      options: optionsOf(spec, version),
+      plan: choice.planId,
+      region: choice.region,
+      options: optionsOf(spec, choice),
     };
 
     status.organisation = api.id;
@@ -116,9 +116,13 @@ function asLive(addon: Addon): LiveAddon {
 }
 
 /** The API takes every option as text. */
-function optionsOf({ options = {} }: AddonSpec, version: string | undefined): StringMap {
+function optionsOf({ options = {} }: AddonSpec, { version, isShared }: Choice): StringMap {
   if (version === undefined) return {};
   const { encryption, kibana, apm } = options;
+  if (encryption && isShared) {
+    const cure = "Choose another spec.instance.plan, or set spec.options.encryption: false.";
+    throw stalled("InvalidOption", `A database on a shared plan cannot be encrypted. ${cure}`);
+  }
   const services = [
     { name: "kibana", enabled: kibana },
     { name: "apm", enabled: apm },

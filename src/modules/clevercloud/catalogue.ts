@@ -12,6 +12,7 @@ export interface Choice {
   readonly planId: string;
   readonly region: string;
   readonly version: string | undefined;
+  readonly isShared: boolean;
 }
 
 /** Checks a spec against what is on sale. A wrong value stalls with the valid choices. */
@@ -36,7 +37,7 @@ export async function choose(
       ? []
       : versionsFor(plan, region, await api.versions(product.provider, since));
   const version = digits === undefined ? undefined : chooseVersion(digits, offered);
-  return { planId: plan?.id ?? wanted, region, version };
+  return { planId: plan?.id ?? wanted, region, version, isShared: isShared(plan) };
 }
 
 export function isPlan({ slug, name, id }: Plan, wanted: string): boolean {
@@ -68,13 +69,17 @@ function chooseRegion(wanted: string, zones: readonly string[]): string {
   throw invalid("Region", "spec.instance.region", wanted, zones);
 }
 
-/** The shared `dev` plans run on a cluster, and have its version. */
+function isShared(plan: Plan | undefined): boolean {
+  return plan?.slug.toLowerCase() === "dev";
+}
+
+/** A shared plan runs on a cluster, and has its version. */
 function versionsFor(
   plan: Plan | undefined,
   region: string,
   { clusters, dedicated }: Versions,
 ): string[] {
-  if (plan?.slug.toLowerCase() !== "dev") return Object.keys(dedicated);
+  if (!isShared(plan)) return Object.keys(dedicated);
   return clusters.filter(({ zone }) => zone === region).map(({ version }) => version);
 }
 

@@ -53,9 +53,11 @@ export async function checkDrift(visit: Visit, addon: Addon, wasMigrating: boole
   if (migrates) await migrate(visit, addon);
 }
 
-async function cureFor({ product, draft, api }: Visit, canMigrate: boolean): Promise<string> {
+async function cureFor(visit: Visit, canMigrate: boolean): Promise<string> {
+  const { product, draft, api } = visit;
   try {
     await choose(product, draft.spec, api, false);
+    refuseNewVersion(visit);
   } catch (error) {
     if (error instanceof RemoteError || !(error instanceof NotReady)) throw error;
     return error.message;
@@ -90,6 +92,7 @@ async function migrate(visit: Visit, addon: Addon): Promise<void> {
   } = await choose(product, draft.spec, api, draft.isRetryRequested);
   const target = `${planId} in ${region}, version ${version}`;
   refuseDowngrade(draft.status.version, version);
+  refuseNewVersion(visit);
   refuseRepeat(visit, target);
 
   const previous = (await api.migrations(addon.id)).at(-1);
@@ -122,6 +125,14 @@ function refuseDowngrade(current: string | undefined, wanted: string): void {
     "Downgrade",
     `Clever Cloud cannot go from version ${current} down to ${wanted}. ${cure}`,
   );
+}
+
+function refuseNewVersion({ product, draft }: Visit): void {
+  const current = draft.status.version;
+  const wanted = draft.spec.options?.version;
+  if (!product.keepsVersion || !current || !wanted || isVersion(current, wanted)) return;
+  const cause = `Clever Cloud does not migrate ${product.kind} to another major version.`;
+  throw stalled("InvalidVersion", `${cause} Ask its support, or set spec.options.version back.`);
 }
 
 /** Each attempt makes the database read-only for a while, so only a person starts another. */

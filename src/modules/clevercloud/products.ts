@@ -23,6 +23,8 @@ export interface Product extends Resource {
   readonly plan?: string;
   /** The variable that tells a database's version. */
   readonly versionKey?: string;
+  /** A migration cannot change its major version. */
+  readonly keepsVersion?: boolean;
   /** Fields of the status, and the variables that they show. */
   readonly urls?: { readonly url: string; readonly admin_url?: string };
   /** Variables that add-ons made since November 2025 lack, and where the v4 API has them. */
@@ -78,6 +80,7 @@ const ROWS: readonly Row[] = [
     provider: "es-addon",
     shape: "search",
     versionKey: "ES_ADDON_VERSION",
+    keepsVersion: true,
   },
   {
     kind: "Pulsar",
