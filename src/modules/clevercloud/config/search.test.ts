@@ -77,6 +77,11 @@ test("a file reads the same in another letter case, and with stray spaces", asyn
   });
 });
 
+test("a file that lacks its token is the one named", async () => {
+  const files = { "only.toml": '[api]\nsecret = "s"' };
+  await expect(load(files, {}, "only.toml")).rejects.toThrow("only.toml: api.token is missing");
+});
+
 test("a variable loses the quotes that an env file leaves on it", async () => {
   const variables = { CLEVER_OPERATOR_API_TOKEN: '"t"\r', CLEVER_OPERATOR_API_SECRET: "'s'" };
   expect((await load({}, variables)).credentials).toMatchObject({ token: "t", secret: "s" });

@@ -13,7 +13,7 @@ export const NAMES = ["clever-operator", "clever-kubernetes-operator"] as const;
 
 export interface CleverConfig {
   readonly credentials: Credentials | undefined;
-  /** Where the token came from. */
+  /** Where the token came from, or is missing from. */
   readonly origin: string;
   readonly endpoint: string | undefined;
   readonly listen: string | undefined;
@@ -44,7 +44,8 @@ export async function loadConfig(
   for (const path of onlyFile ? [onlyFile] : candidates.filter((file) => existsSync(file))) {
     const values = await parseSettingsFile(await readTextFile(path));
     const table = parseApiTable(valueFor(values, "api", path), path);
-    if (table.token !== undefined) origin = path;
+    const lacksToken = !api.token && Boolean(table.secret || table.username);
+    if (table.token !== undefined || lacksToken) origin = path;
     api = { ...api, ...table };
     const address = valueFor(valueFor(values, "operator", path), "listen", path);
     if (typeof address === "string") listen = address;
