@@ -2,7 +2,9 @@ import { execFileSync } from "node:child_process";
 import { linkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { Header } from "tar";
 import { expect, test } from "vitest";
+import { zipped } from "../../test/support/archives.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { readArchive } from "./archives.ts";
 
@@ -16,23 +18,32 @@ const listing = async (bytes) =>
     .map(({ path, content, isLink }) => `${path}${isLink ? " ->" : ":"} ${content}`)
     .sort();
 
-/** A zip, as git writes one. */
-function zip(files) {
-  const cwd = scratch(files);
-  const git = (...args) =>
-    execFileSync("git", args, { cwd, env: { PATH: process.env.PATH }, stdio: "pipe" });
-  git("init");
-  git("add", ".");
-  return git("archive", "--format=zip", git("write-tree").toString().trim());
-}
-
 test("a tar, a tar.gz and a zip give their files, without what macOS adds", async () => {
   const files = { "a.tf": "one", [LONG]: "two", "._a.tf": "fork", "__MACOSX/a.tf": "fork" };
   const bytes = tar(scratch(files), ...Object.keys(files));
   const expected = ["a.tf: one", `${LONG}: two`];
   expect([await listing(bytes), await listing(gzipSync(bytes))]).toEqual([expected, expected]);
-  expect(await listing(zip({ "b/a.tf": "one", "._a.tf": "fork" }))).toEqual(["b/a.tf: one"]);
+  expect(await listing(zipped({ "b/a.tf": "one", "._a.tf": "fork" }))).toEqual(["b/a.tf: one"]);
 });
+
+test("of two entries with one path the later counts, and a second gzip is taken off", async () => {
+  const root = scratch({ "old/a": "old", "new/a": "new" });
+  const bytes = tar(root, "-C", join(root, "old"), "a", "-C", join(root, "new"), "a");
+  expect(await listing(bytes)).toEqual(["a: new"]);
+  expect(await listing(gzipSync(gzipSync(bytes)))).toEqual(["a: new"]);
+});
+
+function withPassword(zip) {
+  const flags = zip.indexOf("PK\x01\x02") + 8;
+  zip[flags] |= 1;
+  return zip;
+}
+
+function sparse() {
+  const header = new Header({ path: "a", type: "SparseFile", size: 0 });
+  header.encode();
+  return Buffer.concat([header.block, Buffer.alloc(1024)]);
+}
 
 test("links are kept as what they are", async () => {
   const root = scratch({ a: "one" });
@@ -47,6 +58,9 @@ test("links are kept as what they are", async () => {
 
 test.each([
   ["a web page", () => Buffer.from("<!doctype html>"), "looks like a web page"],
+  ["a tar.xz", () => Buffer.from("fd377a585a000004", "hex"), "packed with xz"],
+  ["a zip with a password", () => withPassword(zipped({ a: "1".repeat(99) })), "has a password"],
+  ["a sparse file", sparse, "is sparse"],
   ["nothing", () => Buffer.alloc(0), "not a tar"],
   [
     "a cut between entries",
@@ -54,14 +68,14 @@ test.each([
     "damaged",
   ],
   ["a cut gzip", () => gzipSync(tar(scratch({ a: "1" }), "a")).subarray(0, 40), "damaged"],
-  ["a cut zip", () => zip({ a: "1" }).subarray(0, 60), "damaged"],
+  ["a cut zip", () => zipped({ a: "1" }).subarray(0, 60), "damaged"],
   [
     "a path that leads out",
     () => tar(join(scratch({ a: "1", "in/b": "" }), "in"), "-P", "../a"),
     "leads out",
   ],
   ["a gzip bomb", () => gzipSync(Buffer.alloc(2 ** 26)), "over 1 MiB"],
-  ["a zip bomb", () => zip({ a: "0".repeat(2 ** 21) }), "over 1 MiB"],
+  ["a zip bomb", () => zipped({ a: "0".repeat(2 ** 21) }), "over 1 MiB"],
   [
     "too many entries",
     () =>

@@ -3,6 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import { fromBufferPromise } from "yauzl";
 import { containedPath } from "./contained-path.ts";
+import { foreignFormatOf } from "./foreign-archives.ts";
 import { codeOf, messageOf, quote } from "./messages.ts";
 import { UserError } from "./user-error.ts";
 
@@ -31,7 +32,7 @@ export async function readArchive(bytes: Buffer, limits: ArchiveLimits): Promise
   } catch (error) {
     throw error instanceof UserError ? error : damaged(error);
   }
-  return files.all;
+  return [...files.byPath.values()];
 }
 
 /** Whether bytes that are not, or no longer, gzipped begin as a tar or a zip does. */
@@ -57,7 +58,8 @@ function damaged(error: unknown): UserError {
 }
 
 class Collection {
-  readonly all: ArchivedFile[] = [];
+  /** Of two entries with one path the later counts, as when `tar -u` has added a new version. */
+  readonly byPath = new Map<string, ArchivedFile>();
   private entries = 0;
   private bytes = 0;
 
@@ -76,7 +78,7 @@ class Collection {
     if (!path) throw new UserError(`The archive's entry ${quote(name)} leads out of it.`);
     // What macOS adds has the same endings as the files that it describes.
     if (/(^|\/)(\._|__MACOSX\/)/.test(path)) return;
-    this.all.push({ path, content, isLink, isExecutable: (mode & 0o100) !== 0 });
+    this.byPath.set(path, { path, content, isLink, isExecutable: (mode & 0o100) !== 0 });
   }
 }
 
@@ -86,8 +88,20 @@ function tooLarge({ unpackedBytes }: ArchiveLimits): UserError {
   );
 }
 
+/** Also takes off the second layer that a server adds when it compresses whatever it sends. */
 export function withoutGzip(bytes: Buffer, limits: ArchiveLimits): Buffer {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  const plain = gunzipped(gunzipped(bytes, limits), limits);
+  const format = isGzip(plain) ? "gzip three times" : foreignFormatOf(plain);
+  if (!format) return plain;
+  throw new UserError(`It is packed with ${format}. Pack it as a tar.gz or a zip.`);
+}
+
+function isGzip(bytes: Buffer): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+function gunzipped(bytes: Buffer, limits: ArchiveLimits): Buffer {
+  if (!isGzip(bytes)) return bytes;
   try {
     // Each entry may add a header, an extended header and padding.
     return gunzipSync(bytes, {
@@ -117,6 +131,11 @@ async function readTar(bytes: Buffer, files: Collection): Promise<void> {
     parser.on("eof", () => {
       hasEndMark = true;
     });
+    parser.on("ignoredEntry", ({ type, path, size }: ReadEntry) => {
+      files.count(size);
+      if (type !== "SparseFile") return;
+      throw new UserError(`The archive's entry ${quote(path)} is sparse. Pack it without -S.`);
+    });
     parser.on("end", () => (hasEndMark ? resolve() : reject(new Error("it is cut short"))));
     parser.on("error", reject).end(bytes);
   });
@@ -129,8 +148,7 @@ function addTarEntry(
 ): void {
   if (type === "SymbolicLink") files.add(path, Buffer.from(linkpath), mode, true);
   if (/^(Old|Contiguous)?File$/.test(type)) files.add(path, content, mode, false);
-  const original =
-    type === "Link" && files.all.find((file) => file.path === containedPath(linkpath));
+  const original = type === "Link" && files.byPath.get(containedPath(linkpath) ?? "");
   if (original) {
     files.count(original.content.length);
     files.add(path, original.content, mode, false);
@@ -143,6 +161,7 @@ async function readZip(bytes: Buffer, files: Collection): Promise<void> {
   for await (const entry of zip.eachEntry()) {
     files.count(entry.uncompressedSize);
     if (entry.fileName.endsWith("/")) continue;
+    if (entry.isEncrypted()) throw new UserError("The zip has a password. Pack it without one.");
     const mode = entry.externalFileAttributes >>> 16;
     const content = await buffer(await zip.openReadStreamPromise(entry));
     files.add(entry.fileName, content, mode, (mode & 0o170000) === 0o120000);

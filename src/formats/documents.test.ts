@@ -18,6 +18,10 @@ test.each([
   expect(read(bytes)).toEqual([{ a: "é" }]);
 });
 
+test("a BOM within a value stays", () => {
+  expect(read('{"a": "\u2028\ufeff"}')).toEqual([{ a: "\u2028\ufeff" }]);
+});
+
 test("integers past 2^53 stay exact", () => {
   expect(read('{"a": 9007199254740993}')).toEqual([{ a: 9007199254740993n }]);
 });
@@ -52,6 +56,17 @@ test("fields are located across documents, lists and JSON streams", () => {
   ).toEqual([6, 8]);
 });
 
+test("a long document may have a long quoted text that is not indented", () => {
+  const text = `a: ${"x".repeat(200_000)}\nb: "${"line\n".repeat(500)}"`;
+  expect(read(text)[0].b).toBe("line ".repeat(500));
+});
+
+test("the limit of depth is exact", () => {
+  const nested = (depth) => `${"- ".repeat(depth)}a`;
+  expect(read(nested(200))).toHaveLength(1);
+  expect(() => read(nested(201))).toThrow("over 200 levels");
+});
+
 const bomb = Array.from(
   { length: 12 },
   (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`,
@@ -60,9 +75,14 @@ const bomb = Array.from(
 test.each([
   ["a: 1\n---\nb: *hunter2", /^f.yaml:3: .*starts with \* needs quotes/],
   ['a: "hunter2\\q"', /^f.yaml:1: .*backslash/],
+  ["```yaml\na: hunter2\n```", /^f.yaml:1: .*Markdown/],
+  ['// mine\n{"a": "hunter2"}', /^f.yaml:1: .*comment/],
+  ["a: 1\nb:\xa0hunter2\nc: 1", /^f.yaml:2: .*no-break/],
   ["a: |hunter2", /^f.yaml:1: not valid YAML/],
   ["a: 1\n...\nb: hunter2", /kubectl stops reading/],
   [Buffer.from("a: hunter2\xe9", "latin1"), /^f.yaml:1: .*Save the file as UTF-8/],
+  [Buffer.from("\ufeffa: hunter2", "utf16le").subarray(0, -1), /^f.yaml:1: .*Save the file/],
+  ['a: 1\nb: "hunter2\nc: "d"\n', /^f.yaml:[23]: .*a quote/],
   [`a0: &a0 hunter2\n${bomb.join("\n")}`, /aliases expand/],
   [`a: ${"[".repeat(20_000)}${"]".repeat(20_000)}`, /nested/],
 ])("refusal %# names its cause, and quotes no value", (content, message) => {

@@ -1,23 +1,22 @@
-import { type Json, tryParseJson } from "./json.ts";
+import { tryParseJson } from "./json.ts";
 import { JsonSplitter } from "./json-splitter.ts";
+import { ReadingBudget } from "./reading-budget.ts";
 import type { TextFile } from "./text.ts";
-import { FileError, type Location } from "./user-error.ts";
-import { type Chunk, parseSyntax } from "./yaml-syntax.ts";
-import { ValueReader } from "./yaml-values.ts";
+import { FileError } from "./user-error.ts";
+import { parseSyntax } from "./yaml-syntax.ts";
+import { type Chunk, checkTokens, lineEndsIn } from "./yaml-tokens.ts";
+import { type Document, ValueReader } from "./yaml-values.ts";
 
-export interface Document {
-  readonly value: Json;
-  /** Where an object within `value`, or one of its keys, stands in the file. */
-  locate(object: Json, key?: string): Location;
-}
+const MAX_DOCUMENTS = 100_000;
 
 /** Reads a YAML or JSON stream to the values that kubectl gets. Empty documents are left out. */
-export function readDocuments(file: TextFile): Document[] {
+export function readDocuments(file: TextFile, budget = new ReadingBudget()): Document[] {
+  checkTokens(file.name, file.text);
   const chunks = splitJson(file) ?? splitYaml(file);
   return chunks.flatMap((chunk): Document[] => {
-    const reader = new ValueReader(parseSyntax(chunk), file.lossy);
-    const value = reader.read();
-    return value === null ? [] : [{ value, locate: (object, key) => reader.locate(object, key) }];
+    const { root, locate } = parseSyntax(chunk, budget);
+    const document = new ValueReader(locate, file.lossy, budget).read(root);
+    return document.value === null ? [] : [document];
   });
 }
 
@@ -30,36 +29,38 @@ function splitJson({ name, text }: TextFile): Chunk[] | undefined {
   for (const piece of splitter.push(Buffer.from(text))) {
     const isValid = piece.isObject ? tryParseJson(piece.text) : piece.text.trim() === "";
     if (!isValid) return undefined;
-    if (piece.isObject) chunks.push({ file: name, firstLine: line, text: piece.text });
-    line += piece.text.split("\n").length - 1;
+    if (piece.isObject) add(chunks, { file: name, firstLine: line, text: piece.text });
+    line += lineEndsIn(piece.text);
   }
   return splitter.rest().trim() === "" ? chunks : undefined;
 }
 
 /** kubectl cuts at every line that starts with `---`, before it parses anything. */
 function splitYaml({ name: file, text }: TextFile): Chunk[] {
-  const lines = text.replace(/\n$/, "").split("\n");
+  const faultAt = (offset: number, problem: string): FileError =>
+    new FileError({ file, line: lineEndsIn(text.slice(0, offset)) + 1 }, problem);
+  const control = text.search(/[^\P{Cc}\t\n\x85]/u);
+  if (control >= 0) {
+    throw faultAt(control, "YAML allows no control characters. Remove or escape it.");
+  }
+
   const chunks: Chunk[] = [];
   let start = 0;
-  const cutAt = (end: number): void => {
-    chunks.push({ file, firstLine: start + 1, text: `${lines.slice(start, end).join("\n")}\n` });
-    start = end + 1;
-  };
-
-  for (const [index, line] of lines.entries()) {
-    const location = { file, line: index + 1 };
-    if (/[^\P{Cc}\t\x85]/u.test(line)) {
-      throw new FileError(location, "YAML allows no control characters. Remove or escape it.");
+  let firstLine = 1;
+  for (const { 0: line, index } of text.matchAll(/(?<![^\n])---[^\n]*\n?/g)) {
+    if (!/^---\s*(#|$)/.test(line)) {
+      throw faultAt(index, 'only a comment may follow "---". Move the rest to a new line.');
     }
-    if (!line.startsWith("---")) continue;
-    if (!/^---\s*(#.*)?$/.test(line)) {
-      throw new FileError(
-        location,
-        'only a comment may follow "---". Move the rest to a new line.',
-      );
-    }
-    cutAt(index);
+    const before = text.slice(start, index);
+    add(chunks, { file, firstLine, text: before });
+    firstLine += lineEndsIn(before) + 1;
+    start = index + line.length;
   }
-  cutAt(lines.length);
+  add(chunks, { file, firstLine, text: text.slice(start) });
   return chunks;
+}
+
+function add(chunks: Chunk[], chunk: Chunk): void {
+  if (chunks.push(chunk) <= MAX_DOCUMENTS) return;
+  throw new FileError({ file: chunk.file }, `has over ${MAX_DOCUMENTS} documents. Split it.`);
 }

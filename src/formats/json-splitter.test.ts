@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runs } from "../../test/support/properties.ts";
 import { seed } from "../../test/support/seed.ts";
 import { JsonSplitter } from "./json-splitter.ts";
 
@@ -22,5 +23,5 @@ test("finds a list's items wherever the chunks are cut", () => {
     expect(objects).toEqual(given.map((item) => JSON.stringify(item)));
     expect(pieces.map((piece) => piece.text).join("") + splitter.rest()).toBe(text);
   });
-  fc.assert(property, { seed, numRuns: 300 });
+  fc.assert(property, { seed, numRuns: runs(300) });
 });

@@ -1,7 +1,9 @@
-import { type Document, readDocuments } from "./documents.ts";
+import { readDocuments } from "./documents.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "./json.ts";
+import type { ReadingBudget } from "./reading-budget.ts";
 import type { TextFile } from "./text.ts";
 import { FileError, type Location } from "./user-error.ts";
+import type { Document } from "./yaml-values.ts";
 
 export interface Manifest {
   readonly apiVersion: string;
@@ -17,8 +19,8 @@ interface TypeMeta {
 }
 
 /** The Kubernetes objects in a file, as kubectl reads them, with lists flattened. */
-export function readManifests(file: TextFile): Manifest[] {
-  return readDocuments(file).flatMap((document) => flatten(document.value, document));
+export function readManifests(file: TextFile, budget?: ReadingBudget): Manifest[] {
+  return readDocuments(file, budget).flatMap((document) => flatten(document.value, document));
 }
 
 function flatten(value: Json, document: Document, implied?: TypeMeta): Manifest[] {

@@ -4,11 +4,16 @@ import { isJsonObject } from "./json.ts";
 import type { TextFile } from "./text.ts";
 import { FileError } from "./user-error.ts";
 
+const MAX_MIB = 1;
+
 /** The one map that a TOML, YAML or JSON file holds. An empty file is an empty map. */
 export async function parseSettingsFile(
   file: TextFile,
   isToml: boolean = extname(file.name).toLowerCase() === ".toml",
 ): Promise<Record<string, unknown>> {
+  if (file.text.length > MAX_MIB * 2 ** 20) {
+    throw new FileError({ file: file.name }, `is over ${MAX_MIB} MiB. Is it the settings file?`);
+  }
   if (isToml) return parseToml(file);
 
   const [first, second] = readDocuments(file);

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "./messages.ts";
@@ -10,7 +9,7 @@ export interface TextFile {
   readonly name: string;
   /** The content, with no byte order mark and with `\n` for every line end. */
   readonly text: string;
-  /** Some bytes were not UTF-8, and stand in the text as U+FFFD. */
+  /** Some bytes were not valid in its encoding, and stand in the text as U+FFFD. */
   readonly lossy: boolean;
 }
 
@@ -42,8 +41,17 @@ export function decodeText(name: string, bytes: Uint8Array): TextFile {
     throw new FileError({ file: name }, "is not UTF-8 or UTF-16 text. Save it as UTF-8.");
   }
   // Files joined with `cat` carry a byte order mark at the start of each part.
-  const text = decoded.replace(/\r\n?/g, "\n").replace(/^\ufeff+/gm, "");
-  return { name, text, lossy: encoding === "utf-8" && !isUtf8(bytes) };
+  const text = decoded.replace(/\r\n?/g, "\n").replace(/(^|\n)\ufeff+/g, "$1");
+  return { name, text, lossy: decoded.includes("\ufffd") && !isValid(bytes, encoding) };
+}
+
+function isValid(bytes: Uint8Array, encoding: string): boolean {
+  try {
+    new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function sniffEncoding([first, second]: Uint8Array): string {

@@ -7,16 +7,15 @@ import {
   isSeq,
   type Node,
   type Scalar as ScalarNode,
-  visit,
   type YAMLMap,
 } from "yaml";
 import { isJsonObject, type Json, type JsonObject } from "./json.ts";
+import type { ReadingBudget } from "./reading-budget.ts";
 import { FileError, type Location } from "./user-error.ts";
+import { MAX_DEPTH } from "./yaml-composer.ts";
 import { asKey, asValue, resolvePlain, type Scalar } from "./yaml-scalars.ts";
-import type { SyntaxTree } from "./yaml-syntax.ts";
+import type { Locator } from "./yaml-syntax.ts";
 
-const MAX_ALIASED_VALUES = 1_000_000;
-const MAX_DEPTH = 200;
 const TAG = "tag:yaml.org,2002:";
 const TYPE_OF_TAG: Readonly<Record<string, readonly string[]>> = {
   [`${TAG}null`]: ["object"],
@@ -25,44 +24,48 @@ const TYPE_OF_TAG: Readonly<Record<string, readonly string[]>> = {
   [`${TAG}float`]: ["number", "bigint"],
 };
 
+export interface Document {
+  /** What an alias repeats is shared, so nothing in this may be changed in place. */
+  readonly value: Json;
+  /** Where an object within `value`, or one of its keys, stands in the file. */
+  locate(object: Json, key?: string): Location;
+}
+
+/** For each object, where its keys are, and under undefined, where it is itself. */
+type Offsets = Map<Json, Map<string | undefined, number>>;
+
+interface Anchor {
+  readonly node: Node;
+  /** Unset while the node is being read, and for a key. */
+  value?: Json;
+}
+
 /** Turns a syntax tree into the JSON that kubectl would send, and remembers where each key was. */
 export class ValueReader {
-  private readonly anchored = new Map<Alias, Node | undefined>();
-  private readonly offsets = new Map<Json, Map<string | undefined, number>>();
-  private aliasedValues = 0;
-  private aliasDepth = 0;
+  private readonly anchors = new Map<string, Anchor>();
+  private readonly offsets: Offsets = new Map();
 
   constructor(
-    private readonly tree: SyntaxTree,
+    private readonly locate: Locator,
     private readonly lossy: boolean,
+    private readonly budget: ReadingBudget,
   ) {}
 
-  read(): Json {
-    const anchors = new Map<string, Node>();
-    visit(this.tree.document, {
-      Node: (_, node) => {
-        if (isAlias(node)) this.anchored.set(node, anchors.get(node.source));
-        else if (node.anchor) anchors.set(node.anchor, node);
-      },
-    });
-    return this.value(this.tree.document.contents, 0);
-  }
-
-  /** Where an object that `read` returned, or one of its keys, stands in the file. */
-  locate(object: Json, key?: string): Location {
-    const offsets = this.offsets.get(object);
-    const start = this.tree.document.contents?.range[0] ?? 0;
-    return this.tree.locate(offsets?.get(key) ?? offsets?.get(undefined) ?? start);
+  /** The result does not hold on to the tree, which is many times its size. */
+  read(root: Node | null): Document {
+    return documentOf(this.value(root, 0), this.offsets, offsetOf(root), this.locate);
   }
 
   private value(node: unknown, depth: number): Json {
-    if (depth > MAX_DEPTH) {
-      throw this.fault(node, `nested over ${MAX_DEPTH} levels deep, or an alias holds itself.`);
-    }
-    if (this.aliasDepth > 0 && ++this.aliasedValues > MAX_ALIASED_VALUES) {
-      throw this.fault(node, `aliases expand to over ${MAX_ALIASED_VALUES} values. Use fewer.`);
-    }
+    this.checkDepth(node, depth);
     if (isAlias(node)) return this.alias(node, depth);
+    const anchor = this.define(node);
+    const value = this.content(node, depth);
+    if (anchor) anchor.value = value;
+    return value;
+  }
+
+  private content(node: unknown, depth: number): Json {
     if (isMap(node)) return this.map(node, depth);
     if (isSeq(node)) return node.items.map((item) => this.value(item, depth + 1));
     if (!isScalar(node)) return null;
@@ -74,17 +77,50 @@ export class ValueReader {
     return asValue(scalar);
   }
 
-  private alias(node: Alias, depth: number): Json {
-    this.aliasDepth++;
-    const value = this.value(this.target(node), depth + 1);
-    this.aliasDepth--;
+  private checkDepth(node: unknown, depth: number): void {
+    if (depth > MAX_DEPTH) throw this.fault(node, `it is nested over ${MAX_DEPTH} levels deep.`);
+  }
+
+  private define(node: unknown): Anchor | undefined {
+    if (!isNode(node) || !node.anchor) return undefined;
+    const anchor = { node };
+    this.anchors.set(node.anchor, anchor);
+    return anchor;
+  }
+
+  private alias(alias: Alias, depth: number): Json {
+    const { node, value } = this.target(alias);
+    if (isScalar(node)) return this.content(node, depth);
+    if (value === undefined) throw this.fault(alias, "an alias is nested in what it names.");
+    this.payFor(value, alias, depth);
     return value;
   }
 
-  private target(alias: Alias): Node {
-    const node = this.anchored.get(alias);
-    if (node) return node;
-    throw this.fault(alias, "an alias names no anchor. A value that starts with * needs quotes.");
+  private target(alias: Alias): Anchor {
+    const anchor = this.anchors.get(alias.source);
+    if (!anchor) {
+      throw this.fault(alias, "an alias names no anchor. A value that starts with * needs quotes.");
+    }
+    if (isScalar(anchor.node)) this.pay(String(anchor.node.value).length, alias);
+    return anchor;
+  }
+
+  /** Sharing a value is free here, but whoever writes it out has to make every copy. */
+  private payFor(value: Json, alias: Alias, depth: number, keyLength = 0): void {
+    this.checkDepth(alias, depth);
+    this.pay(keyLength + (typeof value === "string" ? value.length : 0), alias);
+    if (Array.isArray(value)) {
+      for (const item of value) this.payFor(item, alias, depth + 1);
+    } else if (isJsonObject(value)) {
+      for (const [key, child] of Object.entries(value)) {
+        this.payFor(child, alias, depth + 1, key.length);
+      }
+    }
+  }
+
+  private pay(textLength: number, alias: Alias): void {
+    const passed = this.budget.repeat(textLength);
+    if (passed) throw this.fault(alias, `aliases expand to over ${passed}. Use fewer.`);
   }
 
   private map(node: YAMLMap, depth: number): JsonObject {
@@ -93,11 +129,10 @@ export class ValueReader {
 
     // The last of a repeated key wins, and a merge overrides the keys above it.
     for (const { key, value } of node.items) {
-      const read = this.value(value, depth + 1);
       const isMerge = isScalar(key) && key.type === "PLAIN" && key.value === "<<";
       const additions: [string, Json][] = isMerge
-        ? this.merged(key, read)
-        : [[this.key(key), read]];
+        ? this.merged(key, this.value(value, depth + 1))
+        : [[this.key(key), this.value(value, depth + 1)]];
       for (const [name, addition] of additions) {
         entries.set(name, addition);
         offsets.set(name, offsetOf(key));
@@ -115,7 +150,8 @@ export class ValueReader {
   }
 
   private key(node: unknown): string {
-    const written = isAlias(node) ? this.target(node) : node;
+    this.define(node);
+    const written = isAlias(node) ? this.target(node).node : node;
     const scalar = isScalar(written) ? this.scalar(written) : null;
     if (scalar !== null) return asKey(scalar);
     throw this.fault(node, "a key is null, a map or a list. Text with { or [ needs quotes.");
@@ -137,8 +173,18 @@ export class ValueReader {
   }
 
   private fault(node: unknown, problem: string): FileError {
-    return new FileError(this.tree.locate(offsetOf(node)), problem);
+    return new FileError(this.locate(offsetOf(node)), problem);
   }
+}
+
+function documentOf(value: Json, all: Offsets, start: number, locate: Locator): Document {
+  return {
+    value,
+    locate(object, key) {
+      const offsets = all.get(object);
+      return locate(offsets?.get(key) ?? offsets?.get(undefined) ?? start);
+    },
+  };
 }
 
 function offsetOf(node: unknown): number {

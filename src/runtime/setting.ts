@@ -37,7 +37,15 @@ export function variableOf({ key }: Setting<unknown>): string {
   return `CHANDLER_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
 
-export const Text = z.string("expected text").trim().min(1, "it is empty");
+export const Text = z
+  .string({
+    error: ({ input }) =>
+      /^(number|bigint|boolean)$/.test(typeof input)
+        ? "expected text, so put a word such as no or 123 in quotes"
+        : "expected text",
+  })
+  .trim()
+  .min(1, "it is empty");
 
 export const NamespaceName = Text.refine(isNamespaceName, {
   error: ({ input }) => `${quote(String(input))} is not a namespace's name (a-z, 0-9 and "-")`,
@@ -49,10 +57,13 @@ export const AccountName = Text.regex(
   "expected NAME or NAMESPACE/NAME",
 );
 
-export const Switch = z.preprocess(
-  (value) => String(value).trim(),
-  z.stringbool("expected true or false"),
-);
+export const Switch = z.preprocess(asWritten, z.stringbool("expected true or false"));
+
+/** A single value as text. Left to coercion, `yes` would be the number 1, and a table would throw. */
+function asWritten(value: unknown): string {
+  const single = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  return typeof single === "object" ? "" : String(single).trim();
+}
 
 export function seconds(least: number, most: number): z.ZodType<number> {
   return wholeNumber(least, most, " of seconds");
@@ -60,7 +71,8 @@ export function seconds(least: number, most: number): z.ZodType<number> {
 
 export function wholeNumber(least: number, most: number, unit = ""): z.ZodType<number> {
   const error = `expected a whole number${unit} from ${least} to ${most}`;
-  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+  const number = z.number(error).int(error).min(least, error).max(most, error);
+  return z.preprocess((value) => Number(asWritten(value) || Number.NaN), number);
 }
 
 export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
@@ -69,10 +81,10 @@ export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<
   return Text.toLowerCase().pipe(z.enum(choices, { error }));
 }
 
-/** A list, in which any entry may itself be several, separated by commas. */
+/** A list, in which any entry may itself be several, separated by commas or line ends. */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   const split = (entry: unknown): unknown[] =>
-    typeof entry === "string" ? entry.split(",").filter((part) => part.trim() !== "") : [entry];
+    typeof entry === "string" ? entry.split(/[,\n]/).filter((part) => part.trim() !== "") : [entry];
   return z.preprocess(
     (value) => [value].flat().flatMap(split),
     z.array(item).min(1, "it is empty; leave it out to get the default"),

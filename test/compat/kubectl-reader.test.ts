@@ -6,18 +6,37 @@ import { describe, expect, inject, test } from "vitest";
 import { readManifests } from "../../src/formats/manifests.ts";
 import { decodeText } from "../../src/formats/text.ts";
 import { UserError } from "../../src/formats/user-error.ts";
+import { writeYaml } from "../../src/formats/yaml-output.ts";
 import { upstreamFixture } from "../support/fixtures.ts";
+import { runs } from "../support/properties.ts";
+import { scratch } from "../support/scratch.ts";
 import { seed } from "../support/seed.ts";
+import { awkwardValue, yamlText } from "../support/yaml-texts.ts";
 
 const HEAD = "apiVersion: v1\nkind: X\nmetadata: {name: a}\n";
 const JSON_OBJECT =
   '{"apiVersion": "v1", "kind": "X", "metadata": {"name": "a"}, "s": "\\/\\ud83d\\ude00}"}';
 
-function byKubectl(input) {
-  const args = ["patch", "--local", "--type=merge", "-p", "{}", "-f", "-", "-o", "json"];
+function kubectl(path, input = "") {
+  const args = ["patch", "--local", "--type=merge", "-p", "{}", "-f", path, "-o", "json"];
   const options = { input, env: { KUBECONFIG: "/dev/null" }, encoding: "utf8", maxBuffer: 2 ** 27 };
   const { status, stdout } = spawnSync(inject("toolchain").kubectl, args, options);
-  return status === 0 ? JSON.parse(`[${stdout.replaceAll("\n}\n{", "\n},{")}]`) : "refused";
+  return { status, objects: JSON.parse(`[${stdout.replaceAll("\n}\n{", "\n},{")}]`) };
+}
+
+function byKubectl(input) {
+  const { status, objects } = kubectl("-", input);
+  return status === 0 ? objects : "refused";
+}
+
+/** Those of many documents that kubectl reads, in one run. Each is named for its place. */
+function readByKubectl(bodies) {
+  const texts = bodies.map((body, index) => HEAD.replace("name: a", `name: "${index}"`) + body);
+  const folder = scratch(Object.fromEntries(texts.map((text, index) => [`${index}.yaml`, text])));
+  return kubectl(folder).objects.map((object) => {
+    const index = Number(object.metadata.name);
+    return { index, text: texts[index], object };
+  });
 }
 
 function byChandler(input) {
@@ -43,6 +62,7 @@ test.each([
   `${HEAD}s: |\n  no final newline`,
   `${HEAD}s: |+\n  kept\n\n---\n${HEAD}s: >-\n  folded\n  text\n`,
   `${HEAD}s:\n  q: "not\nindented\n\nat all"\n  f: [a,\nb, {c: 'd\ne'}\n]\n`,
+  `${HEAD}s: ["it\\'s", "a\\\n\n b", 'c''\nd', "e\n\t\n f"]\nt: "g\\"\nh: i"`,
   `${HEAD}s: "a"#comment\nt:\tb`,
   `---\n# empty\n---\nnull\n--- # comment\n${HEAD}...\n---\n`,
   `\ufeff${HEAD}s: |\n  a\n  b\n`.replaceAll("\n", "\r\n"),
@@ -54,8 +74,9 @@ test.each([
   "apiVersion: v1\nkind: RoleList\nitems:\n- metadata: {name: a}",
   "apiVersion: v1\nkind: WaitList\nmetadata: {name: a}",
 ])("reads %j as kubectl does", (input) => {
-  expect(byKubectl(input)).not.toBe("refused");
-  expect(byChandler(input)).toEqual(byKubectl(input));
+  const expected = byKubectl(input);
+  expect(expected).not.toBe("refused");
+  expect(byChandler(input)).toEqual(expected);
 });
 
 test.each([
@@ -82,12 +103,29 @@ test("reads generated scalars as kubectl does, as values and as keys", () => {
   const unit = fc.constantFrom(..."00011789._-+eExXobBaf", ":3", "no", "Y");
   const scalars = fc.sample(fc.string({ unit, minLength: 1, maxLength: 6 }), {
     seed,
-    numRuns: 5000,
+    numRuns: runs(5000),
   });
   const lines = scalars.filter((text) => text !== "-").map((text) => `- ${text}: ${text}`);
   const input = `${HEAD}s:\n${lines.join("\n")}`;
-  expect(byKubectl(input)[0].s).toHaveLength(lines.length);
-  expect(byChandler(input)).toEqual(byKubectl(input));
+  const expected = byKubectl(input);
+  expect(expected[0].s).toHaveLength(lines.length);
+  expect(byChandler(input)).toEqual(expected);
+});
+
+test("reads generated documents as kubectl does", () => {
+  const bodies = fc.sample(yamlText, { seed, numRuns: runs(300) });
+  const read = readByKubectl(bodies);
+  expect(read.length).toBeGreaterThan(bodies.length / 2);
+  for (const { text, object } of read) expect(byChandler(text), text).toEqual([object]);
+});
+
+test("kubectl reads what is written as the value", () => {
+  const values = fc.sample(awkwardValue, { seed, numRuns: runs(300) }).map((s) => ({ s }));
+  const read = readByKubectl(values.map((value) => writeYaml([value])));
+  const found = new Map(read.map(({ index, object }) => [index, object.s]));
+  for (const [index, { s }] of values.entries()) {
+    expect(found.get(index), writeYaml([s])).toEqual(JSON.parse(JSON.stringify(s)));
+  }
 });
 
 const releases = upstreamFixture("releases");

@@ -1,37 +1,55 @@
 import * as z from "zod";
-import { describeIssues, isJsonObject, type Json, type StringMap } from "../../formats/json.ts";
+import {
+  describeIssues,
+  isJsonObject,
+  type Json,
+  objectAt,
+  type StringMap,
+} from "../../formats/json.ts";
 import type { Manifest } from "../../formats/manifests.ts";
 import { quote } from "../../formats/messages.ts";
+import { misspelled } from "../../formats/spelling.ts";
 import { FileError } from "../../formats/user-error.ts";
-import { isDataKey, isObjectName, withoutCopies } from "../../kube/object.ts";
+import { isDataKey, isNamespaceName, isObjectName, withoutCopies } from "../../kube/object.ts";
 import { FORMAT } from "./annotations.ts";
 import type { Material } from "./material.ts";
+import { MAX_SECRET_BYTES } from "./template/limits.ts";
 import { toBase64 } from "./template/value.ts";
 
 const MAX_ANNOTATION_NAME = 63;
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
+const FIELDS = ["metadata", "data", "stringData", "binaryData", "type", "immutable"];
+const METADATA_FIELDS = ["name", "namespace", "annotations", "labels", "ownerReferences"];
+
 const Shape = z.object({
-  kind: z.enum(["Secret", "ConfigMap"]),
+  apiVersion: z.literal("v1", 'write it as "v1"'),
+  kind: z.enum(["Secret", "ConfigMap"], 'write it as "Secret" or "ConfigMap"'),
   type: z.string().nullish(),
   immutable: z.boolean().nullish(),
   metadata: z.object({
     name: z
       .string("every object needs a name, as text")
       .refine(isObjectName, 'a name is made of a-z, 0-9, "-" and "."'),
-    namespace: z.string().nullish(),
+    namespace: z
+      .string("expected text, so put a name such as 123 in quotes")
+      .refine((name) => name === "" || isNamespaceName(name), 'a name is made of a-z, 0-9 and "-"')
+      .nullish(),
     ownerReferences: z
       .array(z.object({ apiVersion: z.string(), kind: z.string(), name: z.string() }))
       .nullish(),
   }),
 });
 
+/** Also in a spelling that `materialFrom` refuses, which must not pass for some other kind. */
 export function isMaterial({ apiVersion, kind }: Manifest): boolean {
-  return apiVersion === "v1" && Shape.shape.kind.safeParse(kind).success;
+  return /^\s*v1\s*$/i.test(apiVersion) && /^\s*(secret|configmap)\s*$/i.test(kind);
 }
 
 /** A Secret or ConfigMap as the API server would store it, or why it would not. */
 export function materialFrom(manifest: Manifest, defaultNamespace: string): Material {
+  checkSpelling(manifest, [], FIELDS);
+  checkSpelling(manifest, ["metadata"], METADATA_FIELDS);
   const parsed = Shape.safeParse(manifest.object);
   if (!parsed.success) {
     const path = parsed.error.issues[0]?.path.map(String) ?? [];
@@ -41,7 +59,7 @@ export function materialFrom(manifest: Manifest, defaultNamespace: string): Mate
   const isSecret = kind === "Secret";
   const stringData = Object.entries(isSecret ? dataMap(manifest, "stringData") : {});
 
-  return {
+  const material: Material = {
     kind,
     name: metadata.name,
     namespace: metadata.namespace || defaultNamespace,
@@ -56,6 +74,25 @@ export function materialFrom(manifest: Manifest, defaultNamespace: string): Mate
     immutable: immutable ?? undefined,
     owners: metadata.ownerReferences ?? undefined,
   };
+  if (sizeOf(material) <= MAX_SECRET_BYTES) return material;
+  throw new FileError(manifest.locate(), `this ${kind}'s data is over Kubernetes' 1 MiB limit.`);
+}
+
+function sizeOf({ encoded, plain }: Material): number {
+  const sizes = [
+    ...Object.values(encoded).map((text) => Buffer.byteLength(text, "base64")),
+    ...Object.values(plain).map((text) => Buffer.byteLength(text)),
+  ];
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** kubectl refuses such a field. To ignore it would compose without its keys or templates. */
+function checkSpelling(manifest: Manifest, path: string[], fields: readonly string[]): void {
+  for (const key of Object.keys(objectAt(manifest.object, ...path))) {
+    const meant = misspelled(key, fields);
+    if (!meant) continue;
+    throw new FileError(manifest.locate(...path, key), `write ${quote(key)} as "${meant}".`);
+  }
 }
 
 function annotationsOf(manifest: Manifest): StringMap {

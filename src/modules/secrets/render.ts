@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject, own, type StringMap } from "../../formats/json.ts";
 import type { Manifest } from "../../formats/manifests.ts";
 import { printable } from "../../formats/messages.ts";
-import { describeLocation } from "../../formats/user-error.ts";
+import { describeLocation, UserError } from "../../formats/user-error.ts";
 import { GENERATE, isTarget } from "./annotations.ts";
 import { applyEdits, changesFor } from "./changes.ts";
 import { type Composition, compose } from "./compose.ts";
@@ -14,6 +14,8 @@ import { fromBase64 } from "./template/value.ts";
 
 /** Not base64, so that the server refuses a masked Secret that is applied by mistake. */
 const MASK = "********";
+/** A short template can make a whole MiB, and all are kept until they are printed. */
+const MAX_COMPOSED_MIB = 128;
 
 export interface RenderedSecret {
   readonly manifest: Manifest;
@@ -53,8 +55,16 @@ export async function renderSecrets(
   }
 
   const rendered: RenderedSecret[] = [];
+  let bytes = 0;
   for (const { manifest, target } of targets) {
     const composition = compose(await gather(target, read));
+    for (const value of composition.edits.values())
+      bytes += Buffer.byteLength(value ?? "", "base64");
+    if (bytes > MAX_COMPOSED_MIB * 2 ** 20) {
+      throw new UserError(
+        `The Secrets come to over ${MAX_COMPOSED_MIB} MiB. Render fewer at once.`,
+      );
+    }
     rendered.push({ manifest, target, composition, notes: samples.get(target) ?? [] });
   }
   return rendered;
@@ -110,7 +120,7 @@ export function asTable(rendered: RenderedSecret, showValues: boolean): string {
   const { target, composition } = rendered;
   const composed = composedData(rendered);
   const keys = sortedKeys({ ...target.encoded, ...composed });
-  const width = Math.max(...keys.map((key) => key.length));
+  const width = keys.reduce((widest, key) => Math.max(widest, key.length), 0);
   const rows = keys.map((key) => {
     const after = own(composed, key);
     const isComposed = composition.composed.includes(key);

@@ -4,6 +4,7 @@ import { stalled, waiting } from "../../../runtime/conditions.ts";
 import { isSendableTo, SEND_ONLY_TO } from "../../../runtime/grants.ts";
 import { certificatesIn, textOf } from "../../../runtime/secret-values.ts";
 import type { Entry } from "../specs.ts";
+import { headerFor } from "./login.ts";
 
 export interface Credentials {
   /** The only origin that gets the header, wherever an index or a redirect may lead. */
@@ -52,10 +53,5 @@ function authorizationIn(secret: Secret, origin: string): string {
     const cause = `The Secret ${name} is a ServiceAccount's token, which is sent to no other server.`;
     throw stalled("RestrictedSource", `${cause} Name another.`);
   }
-  const token = textOf(secret, "token");
-  if (/^[ -~]+$/.test(token)) return `Bearer ${token}`;
-  const login = `${textOf(secret, "username")}:${textOf(secret, "password")}`;
-  if (login !== ":") return `Basic ${Buffer.from(login).toString("base64")}`;
-  const cure = 'Give it a "token" of one line, or a "username" and a "password".';
-  throw stalled("InvalidCredentials", `The Secret ${name} has no credentials. ${cure}`);
+  return headerFor(secret);
 }

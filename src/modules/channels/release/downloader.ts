@@ -31,6 +31,16 @@ export function describeUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
+/** Takes the sum in either case, after `sha256:`, and before a file's name as sha256sum prints it. */
+export function checkSum({ url, sha256: given = "" }: Source, bytes: Buffer): void {
+  const expected = given.trim().replace(/^sha256:\s*/i, "");
+  if (expected === "" || expected.split(/\s/, 1)[0]?.toLowerCase() === sha256(bytes)) return;
+  const cause = `${describeUrl(url)} has the SHA-256 ${sha256(bytes)}, not the one that is given.`;
+  const isSum = /^[0-9a-f]{64}(\s|$)/i.test(expected);
+  const cure = isSum ? "Ask its publisher which is right." : "Give sha256 as 64 hex digits.";
+  throw stalled("ChecksumMismatch", `${cause} ${cure}`);
+}
+
 export class Downloader {
   private readonly unpacker = new Unpacker();
 
@@ -42,14 +52,7 @@ export class Downloader {
   async release(source: Source, credentials: Credentials, signal?: AbortSignal): Promise<Release> {
     const { url, path } = source;
     const bytes = await this.bytes(url, credentials, RELEASE_LIMITS.downloadBytes, signal);
-    const expected = source.sha256
-      ?.trim()
-      .toLowerCase()
-      .replace(/^sha256:/, "");
-    if (expected && expected !== sha256(bytes)) {
-      const cause = `${describeUrl(url)} has the SHA-256 ${sha256(bytes)}, not the one that is given.`;
-      throw stalled("ChecksumMismatch", `${cause} Ask its publisher which is right.`);
-    }
+    checkSum(source, bytes);
     try {
       const name = url.pathname.replace(/.*\//, "") || url.host;
       return await this.unpacker.unpack({ name, bytes, path });

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { readDocuments } from "../../../formats/documents.ts";
-import { describeIssues } from "../../../formats/json.ts";
-import { listSome, messageOf, printable, quote } from "../../../formats/messages.ts";
+import { describeIssues, isJsonObject } from "../../../formats/json.ts";
+import { listSome, messageOf, printable, quote, truncate } from "../../../formats/messages.ts";
+import { type Growth, ReadingBudget } from "../../../formats/reading-budget.ts";
+import { misspelled } from "../../../formats/spelling.ts";
 import { decodeText } from "../../../formats/text.ts";
 import { stalled } from "../../../runtime/conditions.ts";
 import { isInRange, isRange, newestFirst, riskOfStep } from "../safety/versions.ts";
@@ -9,21 +11,28 @@ import { describeUrl, parseUrl, type Source } from "./downloader.ts";
 
 /** Small enough to parse without holding up anything else. */
 export const MAX_INDEX_BYTES = 256 * 1024;
+const GROWTH: Growth = { aliasedValues: 20_000, aliasedMiB: 1, reparsed: MAX_INDEX_BYTES };
 
-const IndexFile = z.object({
-  versions: z.array(
-    z.object({
-      version: z.string("expected text, so put a number such as 1.2 in quotes").trim(),
-      url: z.string(),
-      sha256: z.string().optional(),
-      path: z.string().optional(),
-    }),
-  ),
+const Version = z.object({
+  version: z.string("expected text, so put a number such as 1.2 in quotes").trim(),
+  url: z.string(),
+  sha256: z.string().optional(),
+  path: z.string().optional(),
 });
+
+const IndexFile = z.object({ versions: z.array(z.preprocess(respelled, Version)) });
+
+/** Other keys are allowed, so `SHA256` would otherwise turn the check off in silence. */
+function respelled(entry: unknown): unknown {
+  if (!isJsonObject(entry)) return entry;
+  const fields = Object.keys(Version.shape);
+  const meant = Object.entries(entry).map(([key, value]) => [misspelled(key, fields), value]);
+  return { ...Object.fromEntries(meant.filter(([key]) => key)), ...entry };
+}
 
 export function readIndex(bytes: Buffer, url: URL): Source[] {
   try {
-    const documents = readDocuments(decodeText("index", bytes));
+    const documents = readDocuments(decodeText("index", bytes), new ReadingBudget(GROWTH));
     if (documents.length !== 1) throw new Error("expected one YAML or JSON document");
     return IndexFile.parse(documents[0]?.value).versions.map((entry) => ({
       ...entry,
@@ -32,7 +41,7 @@ export function readIndex(bytes: Buffer, url: URL): Source[] {
   } catch (error) {
     const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
     const cure = 'It must have a list "versions", each with a "version" and a "url".';
-    const message = `${describeUrl(url)} is no index of versions (${printable(cause)}). ${cure}`;
+    const message = `${describeUrl(url)} is no index of versions (${printable(truncate(cause, 400))}). ${cure}`;
     throw stalled("InvalidIndex", message);
   }
 }

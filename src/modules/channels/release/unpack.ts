@@ -9,6 +9,7 @@ import { stringifyExact } from "../../../formats/exact-json.ts";
 import { isJsonObject, type Json, objectAt, textAt } from "../../../formats/json.ts";
 import { type Manifest, readManifests } from "../../../formats/manifests.ts";
 import { listSome, quote } from "../../../formats/messages.ts";
+import { ReadingBudget } from "../../../formats/reading-budget.ts";
 import { decodeText } from "../../../formats/text.ts";
 import { describeLocation, FileError, UserError } from "../../../formats/user-error.ts";
 import { isNamespaceName } from "../../../kube/object.ts";
@@ -38,14 +39,24 @@ export async function unpack({ name, bytes, path }: Download): Promise<Release> 
     throw new UserError(`It has over ${limit} MiB of manifests. Choose a folder with path.`);
   }
 
-  const items = files.flatMap(itemsIn);
+  const items = itemsOf(files);
   if (isSingle && items.length === 0) {
     throw new UserError("It is no archive, and has no Kubernetes object in it. Check the URL.");
   }
-  if (items.length > RELEASE_LIMITS.objects) {
-    throw new UserError(`It has over ${RELEASE_LIMITS.objects} objects. Split it into channels.`);
-  }
   return { digest: digestOf(items), items };
+}
+
+function itemsOf(files: readonly File[]): Item[] {
+  const budget = new ReadingBudget();
+  const items: Item[] = [];
+  for (const file of files) {
+    const manifests = manifestsOf(file, budget);
+    if (items.length + manifests.length > RELEASE_LIMITS.objects) {
+      throw new UserError(`It has over ${RELEASE_LIMITS.objects} objects. Split it into channels.`);
+    }
+    items.push(...manifests.map(itemOf));
+  }
+  return items;
 }
 
 async function manifestsIn(archive: Buffer, path: string | undefined): Promise<File[]> {
@@ -61,12 +72,12 @@ async function manifestsIn(archive: Buffer, path: string | undefined): Promise<F
   throw new UserError(`There is no .yaml, .yml or .json file ${where}. It has ${seen}.`);
 }
 
-function itemsIn({ path, content }: File): Item[] {
+function manifestsOf({ path, content }: File, budget: ReadingBudget): Manifest[] {
   const file = decodeText(path, content);
   if (/^\s*<(!doctype|html|\?xml|head|body|!--)/i.test(file.text)) {
     throw new FileError({ file: path }, "is a web page, not manifests. Use the raw file's URL.");
   }
-  return readManifests(file).map(itemOf);
+  return readManifests(file, budget);
 }
 
 function itemOf({ apiVersion, kind, object, locate }: Manifest): Item {

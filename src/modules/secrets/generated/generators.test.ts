@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { forAll, outcomeOf, textOf } from "../../../../test/support/properties.ts";
 import { parseGenerator } from "./generators.ts";
 
 test.each([
@@ -37,4 +39,17 @@ test.each([
   ["uuid length=3", "no options"],
 ])("%j is refused", (text, message) => {
   expect(() => parseGenerator(text)).toThrow(message);
+});
+
+test("any text is refused, or makes a value and describes itself", async () => {
+  const type = fc.constantFrom("password", "HEX", "base64url", "uuid", "");
+  const option = fc.constantFrom(" length=", " bytes=", " alphabet=", "\n");
+  const value = textOf([..."0149'\"+= 😀", "abc", "lower", "digits"], 3);
+  await forAll(500, type, fc.array(fc.tuple(option, value), { maxLength: 2 }), async (...parts) => {
+    const generator = await outcomeOf(() => parseGenerator(parts.flat(2).join("")));
+    if (generator.refusal) return;
+    expect(generator.make()).not.toBe("");
+    expect(generator.make().isWellFormed()).toBe(true);
+    expect(generator.description).toMatch(/^[a-z]/);
+  });
 });

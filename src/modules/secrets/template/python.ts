@@ -19,8 +19,13 @@ export function isInteger(text: string): boolean {
 /** Python takes the decimal digits of every script. */
 export function parseInteger(digits: string): number {
   let value = 0n;
+  // Zeros can lead in any number, so each digit is worked out only once.
+  const known = new Map<string, bigint>();
   for (const digit of digits) {
-    value = value * 10n + BigInt(digitValue(digit.codePointAt(0) ?? 0));
+    const next = known.get(digit) ?? BigInt(digitValue(digit.codePointAt(0) ?? 0));
+    known.set(digit, next);
+    if (value === 0n && next === 0n) continue;
+    value = value * 10n + next;
     if (value > MAX_INTEGER) throw new TemplateError("InvalidTemplate", "a number is too long.");
   }
   return Number(value);

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { runs } from "../../../../test/support/properties.ts";
 import { seed } from "../../../../test/support/seed.ts";
 import vectors from "../../../../test/vectors/python-format.json" with { type: "json" };
 import { TemplateError } from "./error.ts";
@@ -74,7 +75,7 @@ test.runIf(hasPython)("agrees with CPython on generated templates", () => {
   const text = pieces(..."ab'\"\\\n\t\x7f\x80\xa0\xadé日😀\u200b\u2028\ue000 {}");
   const values = fc.record({ a: text, b: text, w: pieces(..."0123>."), f: pieces(..."*{}😀") });
 
-  const cases = fc.sample(fc.tuple(template, values), { seed, numRuns: 40_000 });
+  const cases = fc.sample(fc.tuple(template, values), { seed, numRuns: runs(40_000) });
   const python = spawnSync("python3", ["-c", PYTHON], {
     input: JSON.stringify(cases),
     maxBuffer: 2 ** 29,
@@ -88,7 +89,7 @@ test.runIf(hasPython)("agrees with CPython on generated templates", () => {
 
 describe("for any input", () => {
   const anyText = fc.string({ unit: "binary" });
-  const check = (...property) => fc.assert(fc.property(...property), { seed, numRuns: 2000 });
+  const check = (...property) => fc.assert(fc.property(...property), { seed, numRuns: runs(2000) });
 
   test("text with its braces doubled is itself", () => {
     check(anyText, (text) => format(text.replace(/[{}]/g, "$&$&")) === text);
