@@ -108,13 +108,14 @@ await report("rollout", 3, ROLLOUT_FIGURES, () => measureRollout(toolchain));
 await report("addons", 3, growthFigures("add-on"), () =>
   measureGrowth(toolchain, "clevercloud", addonLoad),
 );
-await report("buckets", 3, growthFigures("bucket"), async () => {
-  const influxd = await findInfluxd(process.env);
-  console.error(`InfluxDB is ${describeInflux(influxd)}.`);
-  return measureGrowth(toolchain, "influxdb", (place) => bucketLoad(place, influxd));
-});
-await report("terraform", 3, TERRAFORM_FIGURES, async () =>
-  measureTerraform(toolchain, await ensureTofu(process.env, console.error)),
+await report("buckets", 3, growthFigures("bucket"), () =>
+  findInfluxd(process.env).then((influxd) => {
+    console.error(`InfluxDB is ${describeInflux(influxd)}.`);
+    return measureGrowth(toolchain, "influxdb", (place) => bucketLoad(place, influxd));
+  }),
+);
+await report("terraform", 3, TERRAFORM_FIGURES, () =>
+  ensureTofu(process.env, console.error).then((tofu) => measureTerraform(toolchain, tofu)),
 );
 await report("channels", 3, CHANNEL_FIGURES, () =>
   measureChannel(
