@@ -5,7 +5,7 @@ INSTALLED := node_modules/.package-lock.json
 script = node scripts/build.mjs $(1).ts .build/$(1).mjs && node .build/$(1).mjs
 
 .DEFAULT_GOAL := help
-.PHONY: help demo dev run build test test-node lint vet fmt generate manifests verify bench clean
+.PHONY: help demo dev run build test test-node chaos chaos-planted lint vet fmt generate manifests verify bench clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,6 +27,12 @@ test: build ## Run every test (or those named in ARGS)
 
 test-node: build ## Build the image, and run it on a real kubelet (root only)
 	@test/node/run "$$($(call script,scripts/toolchain-bin))" $(ARGS)
+
+chaos: build ## Check the promises under 1,000 random faults (FAULTS and SEED; about 20 minutes)
+	CHANDLER_CHAOS_FAULTS=$(or $(FAULTS),1000) SEED=$(or $(SEED),$$$$) $(BIN)/vitest run chaos/chaos
+
+chaos-planted: build ## Check that the chaos run finds bugs that are planted in a copy
+	CHANDLER_CHAOS_PLANTED=true $(BIN)/vitest run chaos/planted
 
 lint: $(INSTALLED) ## Check format, lint rules, types and layers
 	$(BIN)/biome check --error-on-warnings

@@ -91,7 +91,7 @@ export class TestCluster {
   }
 }
 
-class TestOperator extends LocalOperator {
+export class TestOperator extends LocalOperator {
   async get(path) {
     const response = await fetch((await this.url()) + path);
     return { status: response.status, body: await response.text() };

@@ -39,9 +39,12 @@ export async function faultProxy(cluster, kubeconfig) {
     forward,
     /** Has the server carry out a request, and keeps the reply from the client. */
     carryOut: (incoming) =>
-      new Promise((done) =>
-        incoming.pipe(open(incoming, incoming.url, (reply) => done(reply.resume()))),
-      ),
+      new Promise((done) => {
+        const upstream = open(incoming, incoming.url, (reply) =>
+          done(reply.on("error", done).resume()),
+        );
+        incoming.pipe(upstream).on("error", done);
+      }),
     count: (pattern) => proxy.requests.filter((line) => pattern.test(line)).length,
     cutWatches() {
       for (const { outgoing } of watches) outgoing.socket?.resetAndDestroy();
@@ -49,8 +52,17 @@ export async function faultProxy(cluster, kubeconfig) {
     },
     /** The connections stay open, and carry nothing more. */
     stallWatches(resource = "") {
-      for (const { url, reply, outgoing } of watches) {
-        if (url.includes(resource)) reply.unpipe(outgoing);
+      for (const watch of watches) {
+        if (!watch.url.includes(resource)) continue;
+        watch.reply.unpipe(watch.outgoing);
+        watch.isStalled = true;
+      }
+    },
+    /** Delivers what was held back. */
+    resumeWatches() {
+      for (const watch of watches) {
+        if (watch.isStalled && !watch.outgoing.destroyed) watch.reply.pipe(watch.outgoing);
+        watch.isStalled = false;
       }
     },
   };

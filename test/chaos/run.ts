@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import { Breach, demand } from "./breach.ts";
+import { FAULTS } from "./faults.ts";
+import { History } from "./history.ts";
+import { Random } from "./random.ts";
+import { CHANGES } from "./users.ts";
+import { World } from "./world.ts";
+
+/** Above the longest wait before a retry that a round can build up. */
+const HEALING_MS = 150_000;
+
+/**
+ * Rounds of changes and faults, each followed by calm and a check, until this many faults have struck.
+ * The seed fixes what is done and in which order. When each request meets it is up to the machine.
+ */
+export async function runChaos({ seed, faults, executable, onRound = () => {} }) {
+  const history = new History();
+  const random = new Random(seed);
+  try {
+    const world = await new World(history).open(executable);
+    while (history.faultCount < faults) {
+      await storm(world, random);
+      await heal(world);
+      onRound(history);
+    }
+    await checkQuiet(world);
+    return history;
+  } catch (error) {
+    const path = `.build/chaos/${seed}.log`;
+    history.save(path);
+    error.message += `\n\nSEED=${seed}. With the operators' logs, this history is in ${path}.`;
+    throw Object.assign(error, { story: history.story() });
+  }
+}
+
+async function storm(world, random) {
+  for (const step of random.shuffle([...CHANGES, ...FAULTS])) {
+    await step(world, random);
+    // Sometimes the operator keeps up, and sometimes changes overtake each other.
+    await sleep(random.pick([0, 0, 100, 400]));
+  }
+  await world.traps.clear();
+  await Promise.all(world.replicas.pauses);
+  world.history.note("run", "the faults stop");
+}
+
+async function heal(world) {
+  const deadline = performance.now() + HEALING_MS;
+  for (;;) {
+    const breaches = await breachesIn(world);
+    if (breaches.length === 0) return world.history.note("run", "all is well");
+    const final = breaches.filter(({ isFinal }) => isFinal);
+    if (final.length > 0) throw together(final);
+    if (performance.now() > deadline) throw together(breaches);
+    await sleep(1000);
+  }
+}
+
+async function breachesIn({ tenants, replicas }) {
+  if (replicas.crashes.length > 0) throw new Breach("crashed", replicas.crashes[0]);
+  const breaches = [];
+  for (const thing of tenants.flatMap(({ things }) => things)) {
+    await thing.check().catch((error) => {
+      if (!(error instanceof Breach)) throw error;
+      error.message = `${thing.name} is ${error.message}`;
+      breaches.push(error);
+    });
+  }
+  return breaches;
+}
+
+function together(breaches) {
+  return new Error(breaches.map(({ message }) => message).join("\n"));
+}
+
+/** The first new leader may find work that the checks cannot see, such as a pending Event. The next must not. */
+async function checkQuiet(world) {
+  await changeLeader(world);
+  world.traps.writes.length = 0;
+  await changeLeader(world);
+  const writes = world.traps.writes.filter((request) => !request.includes("/leases"));
+  demand(writes.length === 0, "restless", `a new leader wrote: ${writes.join(", ")}`);
+  await heal(world);
+}
+
+async function changeLeader({ replicas, tenants }) {
+  await expect.poll(() => replicas.signalLeader("SIGTERM")).toBe(true);
+  await expect.poll(() => replicas.leader).toBeDefined();
+  const alive = tenants.flatMap(({ things }) => things).filter(({ isDeleted }) => !isDeleted);
+  await replicas.leader.idleAfter(alive.length);
+}

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** More would let no request through for a long time, and so test less. */
+const MOST_SET = 4;
+
+/** Short enough that a request which is held and then listed late stays within --list-lag-seconds. */
+const HELD_MS = 800;
+const HUNG_MS = 4000;
+
+/**
+ * What can befall a request. `fate` has `carryOut`, which keeps the reply from the client, `pass`,
+ * and `refuse`. A mishap that calls neither `pass` nor `refuse` ends with a cut connection.
+ */
+export const MISHAPS = {
+  fails: (fate) => fate.refuse(500),
+  "is throttled": (fate) => fate.refuse(429, { "retry-after": "1" }),
+  "fails after it took effect": (fate) => fate.carryOut().then(() => fate.refuse(502)),
+  "loses its reply": (fate) => fate.carryOut(),
+  hangs: () => sleep(HUNG_MS),
+  "is slow": (fate) => sleep(HELD_MS).then(fate.pass),
+  "arrives after its sender is killed": async (fate, replicas) => {
+    replicas.signalLeader("SIGKILL");
+    await sleep(HELD_MS);
+    await fate.carryOut();
+  },
+  "takes effect as its sender is killed": async (fate, replicas) => {
+    await fate.carryOut();
+    replicas.signalLeader("SIGKILL");
+  },
+  "takes effect as its sender is paused": async (fate, replicas) => {
+    replicas.pauseLeader();
+    await fate.pass();
+  },
+};
+
+/** Mishaps that lie in wait for the next request of a kind. */
+export class Traps {
+  waiting = [];
+  underWay = new Set();
+  /** Every request that is not a read. */
+  writes = [];
+
+  constructor(history, replicas) {
+    Object.assign(this, { history, replicas });
+  }
+
+  set(peer, pattern, mishap) {
+    const rivals = this.waiting.filter((trap) => trap.peer === peer);
+    if (rivals.length === MOST_SET) this.waiting.splice(this.waiting.indexOf(rivals[0]), 1);
+    this.waiting.push({ peer, pattern, mishap });
+  }
+
+  /** Deals with a request, which is such as "GET /v2/self". */
+  async meet(peer, request, fate) {
+    if (!request.startsWith("GET")) this.writes.push(`${peer}: ${request}`);
+    const trap = this.waiting.find((one) => one.peer === peer && one.pattern.test(request));
+    if (!trap) return fate.pass();
+
+    this.waiting.splice(this.waiting.indexOf(trap), 1);
+    this.history.fault(`a request to ${peer} ${trap.mishap}`, request);
+    await this.track(MISHAPS[trap.mishap](fate, this.replicas));
+  }
+
+  /** Has `clear` wait for a fault that takes time. */
+  async track(fault) {
+    this.underWay.add(fault);
+    await fault;
+    this.underWay.delete(fault);
+  }
+
+  /** For a simulator's hook, which returns a reply, or nothing to cut the connection. */
+  hookFor(peer) {
+    return async (request, serve) => {
+      const given = {};
+      await this.meet(peer, request, {
+        carryOut: async () => serve(),
+        pass: async () => {
+          given.reply = await serve();
+        },
+        refuse: async (status, headers) => {
+          given.reply = { status, headers, body: "" };
+        },
+      });
+      return given.reply;
+    };
+  }
+
+  /** For a server that answers by itself. `serve` has `pass` and `carryOut`. */
+  async guard(peer, request, response, { pass, carryOut }) {
+    let isAnswered = false;
+    const answering =
+      (answer) =>
+      async (...args) => {
+        isAnswered = true;
+        answer(...args);
+      };
+    await this.meet(peer, `${request.method} ${request.url}`, {
+      carryOut,
+      pass: answering(pass),
+      refuse: answering((status, headers) => response.writeHead(status, headers).end()),
+    });
+    if (!isAnswered) response.destroy();
+  }
+
+  async clear() {
+    this.waiting = [];
+    await Promise.all(this.underWay);
+  }
+}

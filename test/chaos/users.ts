@@ -1,0 +1,45 @@
+import { Addon } from "./things/addon.ts";
+import { Application } from "./things/application.ts";
+import { Channel } from "./things/channel.ts";
+import { Bucket, Organization, Token } from "./things/influxdb.ts";
+import { TerraformModule } from "./things/terraform.ts";
+
+/** How many changes each kind gets in a round, and how many of it a namespace keeps at most. */
+const KINDS = [
+  { Kind: Application, changes: 22, most: 4 },
+  { Kind: Addon, changes: 18, most: 3 },
+  { Kind: Token, changes: 14, most: 2 },
+  { Kind: Bucket, changes: 8, most: 2 },
+  { Kind: Organization, changes: 4, most: 1 },
+  { Kind: Channel, changes: 8, most: 1 },
+  { Kind: TerraformModule, changes: 6, most: 1 },
+];
+
+/** Each change that is dealt once in a round stands here once. */
+export const CHANGES = KINDS.flatMap((kind) =>
+  Array(kind.changes).fill((world, random) => change(kind, world, random)),
+);
+
+async function change({ Kind, most }, world, random) {
+  const tenant = random.pick(world.tenants);
+  const alive = tenant.things.filter((thing) => thing instanceof Kind && !thing.isDeleted);
+  if (random.between(1, most) > alive.length) {
+    const name = `${Kind.name.toLowerCase()}-${world.history.changes}`;
+    const thing = new Kind(world, tenant, name);
+    world.history.change(`${name} is created in ${tenant.ns.name}`);
+    await thing.create(random);
+    tenant.things.push(thing);
+    return;
+  }
+
+  const thing = random.pick(alive);
+  if (random.between(1, 3) === 1) {
+    world.history.change(`${thing.name} is deleted`);
+    thing.isDeleted = true;
+    await thing.delete();
+    return;
+  }
+  const [description, edit] = random.pick(Object.entries(thing.edits));
+  world.history.change(`${thing.name} ${description}`);
+  await edit(random);
+}

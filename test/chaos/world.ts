@@ -1,0 +1,113 @@
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { inject, onTestFinished } from "vitest";
+import { CleverCloudSimulator } from "../../src/dev/clever-cloud/simulator.ts";
+import { startInflux } from "../../src/dev/influxdb/local.ts";
+import { installCrds } from "../../src/dev/local-operator.ts";
+import { modulesNamed } from "../../src/operator/modules.ts";
+import { Site as ChannelSite } from "../support/channels.ts";
+import { TestCluster, TestOperator } from "../support/cluster.ts";
+import { faultProxy } from "../support/fault-proxy.ts";
+import { InfluxClient } from "../support/influx-client.ts";
+import { site as influxSite } from "../support/influxdb.ts";
+import { scratch } from "../support/scratch.ts";
+import { listen } from "../support/server.ts";
+import { LEASE_SECONDS, Replicas } from "./replicas.ts";
+import { Traps } from "./traps.ts";
+import { Witness } from "./witness.ts";
+
+const MODULES = ["secrets", "rollout", "clevercloud", "influxdb", "terraform", "channels"];
+
+const FLAGS = [
+  `--lease-seconds=${LEASE_SECONDS}`,
+  "--list-lag-seconds=3",
+  "--drift-seconds=5",
+  "--rollout-settle-seconds=1",
+  "--terraform-executor=local",
+  "--log-level=debug",
+];
+
+// Watches of these go to etcd itself, so that a compaction ends them, and a restart loses no version.
+const UNCACHED = "--watch-cache-sizes=secrets#0,configmaps#0,deployments.apps#0";
+
+/** A cluster, the services, and two operators that reach them all through traps. */
+export class World {
+  cluster = new TestCluster();
+  folder = scratch();
+
+  constructor(history) {
+    this.history = history;
+    this.replicas = new Replicas(history);
+    this.traps = new Traps(history, this.replicas);
+  }
+
+  async open(executable) {
+    const { cluster } = this;
+    await cluster.start({ apiServerFlags: [UNCACHED] });
+    onTestFinished(() => cluster.plane.stop());
+    await installCrds(cluster.plane, modulesNamed(MODULES));
+    this.witnesses = {
+      secrets: await Witness.of(cluster, "/api/v1/secrets"),
+      configMaps: await Witness.of(cluster, "/api/v1/configmaps"),
+      deployments: await Witness.of(cluster, "/apis/apps/v1/deployments"),
+    };
+
+    const config = await this.openCleverCloud();
+    const influx = await startInflux(inject("influxd"));
+    onTestFinished(() => influx.stop());
+    this.influx = new InfluxClient(influx.url, influx.token);
+    this.tenants = [await this.admitTenant(), await this.admitTenant()];
+
+    const account = await cluster.wideAccount(MODULES);
+    this.proxies = [await this.proxyFor(account), await this.proxyFor(account)];
+    const args = [...FLAGS, `--clever-cloud-config=${config}`];
+    const env = { ...inject("tofu"), TMPDIR: this.folder };
+    this.replicas.start((number, onLine) => {
+      const { kubeconfig } = this.proxies[number];
+      return new TestOperator({ executable, kubeconfig, args, env, onLine });
+    });
+    return this;
+  }
+
+  async openCleverCloud() {
+    const simulator = await CleverCloudSimulator.start();
+    onTestFinished(() => simulator.stop());
+    simulator.intercept = this.traps.hookFor("Clever Cloud");
+    simulator.api.delays.listLagMs = 1500;
+    this.cleverCloud = { api: simulator.api, account: simulator.accounts.add() };
+    const config = join(this.folder, "clever-cloud.json");
+    await simulator.writeConfig(config, this.cleverCloud.account);
+    return config;
+  }
+
+  /** A namespace with an InfluxDB organization, an account for releases, and a server of them. */
+  async admitTenant() {
+    const influx = await influxSite(this.cluster, this.influx);
+    influx.fault = this.traps.hookFor("InfluxDB");
+    const { ns } = influx;
+    const serve = (server) => listen(this.behindTraps(server));
+    const channels = await new ChannelSite(this.cluster).open({ namespace: ns.name, serve });
+    return { ns, influx, channels, things: [] };
+  }
+
+  behindTraps(server) {
+    return createServer((request, response) =>
+      this.traps.guard("the release server", request, response, {
+        pass: () => server.emit("request", request, response),
+        carryOut: async () => {},
+      }),
+    );
+  }
+
+  async proxyFor(account) {
+    const proxy = await faultProxy(this.cluster, account);
+    proxy.intercept = (request, response) => {
+      void this.traps.guard("Kubernetes", request, response, {
+        pass: () => proxy.forward(request, response),
+        carryOut: () => proxy.carryOut(request),
+      });
+      return true;
+    };
+    return proxy;
+  }
+}
