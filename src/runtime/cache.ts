@@ -35,6 +35,10 @@ export class Cache {
     return this.namespaces.length === 0 || this.namespaces.includes(namespace);
   }
 
+  restart(): void {
+    for (const informer of this.informers.values()) informer.restart();
+  }
+
   problems(): string[] {
     return [...this.informers.values()].flatMap(({ problem }) => problem ?? []);
   }

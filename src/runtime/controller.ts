@@ -18,7 +18,7 @@ const URGENT_MS = 60_000;
 const RESYNC_MS = 10 * 3600_000;
 
 export interface Controller {
-  /** Fills the cache and the queue. A standby does this too, to be ready to take over. */
+  /** Fills the cache and the queue. A standby does this too, which shows that it could take over. */
   watch(): void;
   work(): void;
   /** Starts no more passes, and resolves when those in progress have ended. */
@@ -144,10 +144,11 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
     // back, and starve the watch and the Lease.
     this.turn = this.turn.then(() => setImmediate());
     await this.turn;
+    const object = this.selected(work.key);
+    if (!object && !this.tracked.has(work.key)) return;
     const startedAt = performance.now();
     this.metrics.started(secondsSince(work.queuedAt));
 
-    const object = this.selected(work.key);
     if (this.tracked.get(work.key)?.uid !== object?.metadata.uid) this.forget(work.key);
     const result = object ? await this.reconcile(object, work) : "success";
     const seconds = secondsSince(startedAt);

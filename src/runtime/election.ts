@@ -59,12 +59,17 @@ export class Election {
     return performance.now() < this.leadsUntil;
   }
 
+  /** Takes the Lease if it is free, and returns whether this replica leads. */
+  async tryToAcquire(): Promise<boolean> {
+    const leads = await this.attempt(this.renewDeadlineMs / 2);
+    if (leads) this.log.info({ identity: this.identity }, "Became the leader");
+    return leads;
+  }
+
   /** Resolves when this replica leads, or when the signal aborts. */
-  async acquire(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted && !(await this.attempt(this.renewDeadlineMs / 2))) {
-      await pause(jittered(this.retryMs), signal);
-    }
-    if (this.isLeading) this.log.info({ identity: this.identity }, "Became the leader");
+  async standBy(signal: AbortSignal): Promise<void> {
+    do await pause(jittered(this.retryMs), signal);
+    while (!signal.aborted && !(await this.tryToAcquire()));
   }
 
   /** Renews until the signal aborts. Throws LeaseLost if it cannot. */

@@ -21,6 +21,7 @@ export interface AnyInformer {
   readonly kind: Resource;
   readonly problem: string | undefined;
   readonly isFollowed: boolean;
+  restart(): void;
 }
 
 export function isInformerOf<T extends KubeObject>(
@@ -40,6 +41,7 @@ export class Informer<T extends KubeObject> {
   /** Until when the store counts as current. */
   private trustedUntil = 0;
   private failure: unknown;
+  private replaced = new AbortController();
 
   constructor(
     readonly kind: Kind<T>,
@@ -66,8 +68,9 @@ export class Informer<T extends KubeObject> {
   }
 
   start(): Promise<void> {
-    const { client, signal, timing } = this.options;
+    const { client, timing } = this.options;
     this.firstAttempt ??= new Promise((settle) => {
+      const signal = AbortSignal.any([this.options.signal, this.replaced.signal]);
       const mirror = {
         beginList: () => this.store.beginList(),
         put: (object: T) => this.store.put(object),
@@ -82,6 +85,16 @@ export class Informer<T extends KubeObject> {
       void reflector.run(signal).finally(settle);
     });
     return this.firstAttempt;
+  }
+
+  /** Drops all that it has heard, and lists again. */
+  restart(): void {
+    if (!this.firstAttempt) return;
+    this.replaced.abort();
+    this.replaced = new AbortController();
+    this.firstAttempt = undefined;
+    this.store.clear();
+    void this.start();
   }
 
   /** Throws what went wrong if there has been no list yet. */

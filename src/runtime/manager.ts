@@ -86,10 +86,16 @@ export class Manager {
   /** Resolves after `stop` aborts and work has drained. Throws LeaseLost at once, with no drain. */
   async run(stop: AbortSignal): Promise<void> {
     try {
+      this.reportLeading(false);
+      const leadsAtOnce = (await this.election?.tryToAcquire()) ?? true;
       for (const controller of this.controllers) controller.watch();
       void this.kinds.run(this.stopped.signal);
-      this.reportLeading(false);
-      await this.election?.acquire(stop);
+      if (!leadsAtOnce) {
+        await this.election?.standBy(stop);
+        // A watch may be behind the last leader's writes, and a pass can act on a service before it
+        // writes anything that the API server could refuse as out of date.
+        this.cache.restart();
+      }
       if (this.isLeading) await this.lead(stop);
     } finally {
       this.stopped.abort();

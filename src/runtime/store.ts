@@ -113,6 +113,12 @@ export class Store<T extends KubeObject> {
     this.entries.set(key, object ? entryOf(object) : { object, version: this.position ?? "" });
   }
 
+  /** Forgets every object. The next list is a first one. */
+  clear(): void {
+    this.entries.clear();
+    this.position = undefined;
+  }
+
   beginList(): Listing<T> {
     const listed = new Map<string, Entry<T>>();
     this.setDuringList = new Set();

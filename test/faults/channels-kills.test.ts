@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { configMap, Site } from "../support/channels.ts";
 import { useClusterWithCrds } from "../support/cluster.ts";
+import { faultProxy } from "../support/fault-proxy.ts";
 import { atEachStep, sabotage } from "../support/sabotage.ts";
 
 const cluster = useClusterWithCrds("channels");
@@ -36,3 +37,26 @@ async function lifetime(mode, chosen) {
 test("nothing is orphaned or made again, with the operator killed after each write", async () => {
   await atEachStep(lifetime, "killed after", /^PATCH .*configmaps\/new/);
 }, 240_000);
+
+test("a standby whose watch was behind does not act on the status that it last saw", async () => {
+  const ns = await cluster.namespace();
+  const site = await new Site(cluster).open({ namespace: ns.name });
+  const account = await ns.account(["channels"]);
+  const proxy = await faultProxy(cluster, account);
+  const start = async (kubeconfig) => {
+    const flags = ["--modules=channels", "--lease-seconds=5", `--namespace=${ns.name}`];
+    const operator = cluster.spawnOperator(kubeconfig, flags);
+    await operator.ready();
+    return operator;
+  };
+  const leader = await start(account);
+  await site.install(site.entry("a", "1.0.0", [configMap("old")]));
+  const standby = await start(proxy.kubeconfig);
+
+  proxy.stallWatches("nopoperators");
+  await site.set(site.entry("a", "1.1.0", [configMap("new")]));
+  await site.nop.expectReason("Installed", "1.1.0");
+  await leader.stop();
+  await standby.idleAfter(2);
+  expect(proxy.requests.filter((line) => /^(?!GET)(?!.*(leases|reviews))/.test(line))).toEqual([]);
+});
