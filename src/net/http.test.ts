@@ -83,6 +83,21 @@ test("a reply that never ends, or is too large, is given up as one that may have
   await expect(send(`${url}/large`)).rejects.toThrow("over 1000 bytes");
 });
 
+test("a request is not sent if the Lease was lost while its connection was made", async () => {
+  const seen = [];
+  const server = createServer(({ method }, response) => response.end(String(seen.push(method))));
+  const url = await listen(server);
+  const lost = new Error("the Lease is lost");
+  let isLeading = true;
+  const guard = () => {
+    if (!isLeading) throw lost;
+    isLeading = false;
+  };
+  await expect(send(url, {}, { method: "POST", guard })).rejects.toBe(lost);
+  await send(url);
+  expect(seen).toEqual(["GET"]);
+});
+
 test("a private CA is trusted only when it is given", async () => {
   const extensions = [{ name: "subjectAltName", altNames: [{ type: 7, ip: "127.0.0.1" }] }];
   const { cert, private: key } = await generate([{ name: "commonName", value: "test" }], {

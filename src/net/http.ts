@@ -1,7 +1,11 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import http, {
+  type ClientRequest,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+} from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
-import { rootCertificates } from "node:tls";
+import { rootCertificates, TLSSocket } from "node:tls";
 import { codeOf, messageOf } from "../formats/messages.ts";
 import { type Backoff, backoffMs, jittered, pause, retryAfterMs } from "./backoff.ts";
 import {
@@ -59,6 +63,9 @@ export class NoReply extends Error {
     super(message);
   }
 }
+
+/** The guard stopped a request for which a connection had been made. */
+class Withheld extends Error {}
 
 /** HTTP to anything but the API server. Only a GET is ever repeated or redirected. */
 export class HttpClient {
@@ -119,11 +126,13 @@ export class HttpClient {
         outgoing.on("response", (incoming) =>
           this.receive(incoming, request).then(resolve, reject),
         );
-        outgoing.on("error", reject).end(request.body);
+        outgoing.on("error", reject);
+        whenConnected(outgoing, () => send(outgoing, request, reject));
       });
     } catch (error) {
       outgoing.destroy();
       if (error instanceof DestinationRefused) throw error;
+      if (error instanceof Withheld) throw error.cause;
       throw Object.assign(new NoReply(messageOf(error), !isConnectFailure(error)), {
         cause: error,
       });
@@ -163,6 +172,25 @@ export class HttpClient {
       checkServerIdentity: identityCheck(hostOf(url)),
       lookup: policy && !proxy ? checkedLookup(policy) : undefined,
     };
+  }
+}
+
+function whenConnected(outgoing: ClientRequest, listener: () => void): void {
+  outgoing.once("socket", (socket) => {
+    if (outgoing.reusedSocket) listener();
+    else if (socket instanceof TLSSocket) socket.once("secureConnect", listener);
+    else if (socket.connecting) socket.once("connect", listener);
+    else listener();
+  });
+}
+
+/** Asks the guard again, since a process can be paused past its Lease while it connects. */
+function send(outgoing: ClientRequest, request: HttpRequest, fail: (error: Error) => void): void {
+  try {
+    request.guard?.();
+    outgoing.end(request.body);
+  } catch (cause) {
+    fail(new Withheld("not sent", { cause }));
   }
 }
 
