@@ -83,11 +83,24 @@ export class World {
   /** A namespace with an InfluxDB organization, an account for releases, and a server of them. */
   async admitTenant() {
     const influx = await influxSite(this.cluster, this.influx);
-    influx.fault = this.traps.hookFor("InfluxDB");
     const { ns } = influx;
+    const revocations = new Map();
+    const hook = this.traps.hookFor("InfluxDB");
+    influx.fault = (request, serve) =>
+      hook(request, () => this.noteRevocation(request, ns, revocations).then(serve));
     const serve = (server) => listen(this.behindTraps(server));
     const channels = await new ChannelSite(this.cluster).open({ namespace: ns.name, serve });
-    return { ns, influx, channels, things: [] };
+    return { ns, influx, channels, revocations, things: [] };
+  }
+
+  /** Notes when a token is revoked that a Secret has at that moment. */
+  async noteRevocation(request, ns, revocations) {
+    const [, id] = /^DELETE \/api\/v2\/authorizations\/(\w+)/.exec(request) ?? [];
+    const secrets = id && (await this.cluster.call("GET", `${ns.path}/secrets`).catch(() => {}));
+    const holder = secrets?.items.find(
+      ({ metadata }) => metadata.annotations?.["chandler.dev/token-id"] === id,
+    );
+    if (holder) revocations.set(holder.metadata.name, id);
   }
 
   behindTraps(server) {

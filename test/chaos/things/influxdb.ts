@@ -87,6 +87,11 @@ export class Token extends Thing {
     });
   }
 
+  delete() {
+    this.revokedInUse = this.tenant.revocations.get(this.name);
+    return super.delete();
+  }
+
   async stored() {
     return (await this.data(this.name)).token;
   }
@@ -94,6 +99,8 @@ export class Token extends Thing {
   async check() {
     const { influx } = this.world;
     this.checkNeverBlank(this.name, ["token"]);
+    const revoked = this.isDeleted ? this.revokedInUse : this.tenant.revocations.get(this.name);
+    demand(!revoked, "lost", `${revoked} was revoked while its Secret had it`);
     await (this.isDeleted ? this.checkGone() : this.checkReady());
 
     const all = await influx.tokens(this.tenant.influx.org);
