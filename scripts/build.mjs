@@ -1,5 +1,6 @@
 // Bundles the executable, or with arguments, one TypeScript script: build.mjs ENTRY OUTFILE
 import { chmod, rename, writeFile } from "node:fs/promises";
+import { isBuiltin } from "node:module";
 import { build } from "esbuild";
 import { noticesFor } from "./notices.mjs";
 
@@ -11,11 +12,26 @@ const banner = `#!/usr/bin/env node
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);`;
 
+// A bundle's imports all load at its start, and an import of Node's own modules also loads whatever they
+// would put off, such as the whole of `fetch`. A `require` loads what is used, when it is used.
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /.*/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== "require-call" ? { path, namespace: "builtin" } : undefined,
+    );
+    onLoad({ filter: /.*/, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
 const { metafile } = await build({
   entryPoints: [entry],
   outfile: partial,
   bundle: true,
   metafile: true,
+  plugins: [lazyBuiltins],
   platform: "node",
   format: "esm",
   target: "node20.19",

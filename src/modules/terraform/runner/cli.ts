@@ -112,7 +112,7 @@ export class Cli {
     const ending = code === undefined ? "was killed, as by a memory limit" : "failed";
     const reported = [...new Set(errors.map(describeDiagnostic))].join(" ");
     // In its text form an error quotes the numbered line that it is about, and the values on it.
-    const text = stderr.replace(/^[\s│]*(\d+:|[├│]).*$/gm, "");
+    const text = stderr.replace(/^[\s\u2502]*(\d+:|[\u251c\u2502]).*$/gm, "");
     const message = `${program} ${command} ${ending}. ${reported || text}`.trim();
     return new RunFailure(reason, message, isUnknown, reported ? hint : undefined);
   }
