@@ -16,3 +16,5 @@ export const NopOperator: CustomKind<NopSpec, NopStatus> = defineKind({
     status.channels = `${operators.filter(({ ready }) => ready).length}/${operators.length}`;
   },
 });
+
+export const KINDS: readonly CustomKind[] = [NopOperator];

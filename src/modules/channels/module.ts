@@ -23,7 +23,7 @@ export const channels: Module = {
     },
   ],
   settings: [CHANNEL_ACCOUNTS],
-  kinds: async () => [(await import("./kinds.ts")).NopOperator],
+  kinds: async () => (await import("./kinds.ts")).KINDS,
   tools: async () => [(await import("./tools.ts")).TOOLS],
   inspector: async () => (await import("./inspector.ts")).INSPECTOR,
   controllers: async (setup) => (await import("./controllers.ts")).controllersFor(setup),

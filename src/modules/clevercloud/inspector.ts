@@ -2,22 +2,21 @@ import * as z from "zod";
 import { messageOf } from "../../formats/messages.ts";
 import { UserError } from "../../formats/user-error.ts";
 import { Secret } from "../../kube/builtin.ts";
-import { HIDDEN, type View } from "../../kube/view.ts";
+import type { View } from "../../kube/view.ts";
 import { HttpClient } from "../../net/http.ts";
 import { NotReady } from "../../runtime/conditions.ts";
 import {
   entriesOf,
-  forecastsOf,
-  foreseeDeletion,
   type Neighbourhood,
   type Parsed,
   secretRef,
 } from "../../runtime/custom-inspection.ts";
-import type { Examination, Finding, Forecast, Inspector } from "../../runtime/inspection.ts";
+import type { Examination, Finding, Inspector } from "../../runtime/inspection.ts";
 import { Caller } from "./api/caller.ts";
 import { loadConfig, NAMES } from "./config/search.ts";
 import { type AddonSpec, type AddonStatus, kindFor } from "./kinds.ts";
-import { PRODUCTS, type Product } from "./products.ts";
+import { PREDECESSOR } from "./predecessor.ts";
+import { PRODUCTS } from "./products.ts";
 import { secretNameOf } from "./publish.ts";
 import { CLEVER_SETTINGS } from "./settings.ts";
 
@@ -26,27 +25,14 @@ type Addon = Parsed<AddonSpec, AddonStatus>;
 export const INSPECTOR: Inspector = {
   kinds: PRODUCTS,
   examine,
-  entries: (view, namespace) =>
-    forEachProduct((product) =>
+  async entries(view, namespace) {
+    const lists = PRODUCTS.map((product) =>
       entriesOf(kindFor(product), view, namespace, (one) => around(one, view)),
-    ),
-  predecessor: {
-    names: [NAMES[1], NAMES[0]],
-    preview: (view, namespace) =>
-      forEachProduct((product) =>
-        forecastsOf(kindFor(product), view, namespace, (one) => foresee(product, one, view)),
-      ),
-    advice: [
-      'Never run "helm uninstall" on it. Its chart would delete the CRDs, and with them the add-ons.',
-      "Start Chandler with the same configuration files or variables.",
-      "Clever Cloud itself was not asked. Chandler refreshes each Secret from there, and migrates nothing unasked.",
-    ],
+    );
+    return (await Promise.all(lists)).flat();
   },
+  predecessor: PREDECESSOR,
 };
-
-async function forEachProduct<T>(work: (product: Product) => Promise<T[]>): Promise<T[]> {
-  return (await Promise.all(PRODUCTS.map(work))).flat();
-}
 
 async function around(addon: Addon, view: View): Promise<Neighbourhood> {
   const { namespace } = addon.metadata;
@@ -59,33 +45,6 @@ async function around(addon: Addon, view: View): Promise<Neighbourhood> {
     if (hasCredentials) needs.push({ from: secretRef(namespace, name), keys: undefined });
   }
   return { needs, publishes: secretNameOf(addon) };
-}
-
-async function foresee(product: Product, addon: Addon, view: View): Promise<Omit<Forecast, "ref">> {
-  const { metadata, status } = addon;
-  const changes = (line: string): Omit<Forecast, "ref"> => ({ effect: "changes", lines: [line] });
-  if (metadata.deletionTimestamp) return foreseeDeletion(addon.spec, "its add-on");
-  if (!status?.addon) {
-    if (!metadata.finalizers?.includes(product.finalizer))
-      return changes("A NEW add-on is created, and billed.");
-    const lines = [
-      "It has no add-on on record. One is looked for by name, and if there is none, it stalls.",
-    ];
-    return { effect: "unknown", lines };
-  }
-
-  const name = secretNameOf(addon);
-  const secret = await view.get(Secret, { namespace: metadata.namespace, name });
-  if (!secret) return changes(`The Secret ${name} is created.`);
-  const isOwned =
-    secret === HIDDEN ||
-    secret.metadata.ownerReferences?.some((owner) => owner.name === metadata.name);
-  if (!isOwned) return { effect: "stalls", lines: [`The Secret ${name} is not this object's.`] };
-  const line =
-    product.shape === "config"
-      ? "As before, its variables are set to the spec's, so any that were added in the console go."
-      : `It keeps ${status.addon}. The Secret ${name} gets any variable that has changed since.`;
-  return { effect: "unknown", lines: [line] };
 }
 
 /** Tries only credentials that the command was given, and searches for none. */

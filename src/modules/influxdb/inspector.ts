@@ -8,14 +8,14 @@ import {
 import { type Inspector, type Ref, refTo } from "../../runtime/inspection.ts";
 import { tokenSecretOf } from "./connections.ts";
 import { Bucket, Config, KINDS, Organization, Token } from "./kinds.ts";
-import { INFLUXDB_OPERATOR } from "./predecessor.ts";
+import { PREDECESSOR } from "./predecessor.ts";
 import type { ConfigSpec, MemberSpec, TokenSpec } from "./specs.ts";
 import type { TokenStatus } from "./statuses.ts";
 import { secretNameOf } from "./token/secret.ts";
 
 export const INSPECTOR: Inspector = {
   kinds: KINDS,
-  predecessor: INFLUXDB_OPERATOR,
+  predecessor: PREDECESSOR,
   entries: async (view, namespace) => [
     ...(await entriesOf(Config, view, namespace, aroundConfig)),
     ...(await entriesOf(Organization, view, namespace, (one) => ({

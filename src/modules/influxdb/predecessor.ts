@@ -23,7 +23,7 @@ import { tokenIn } from "./token-value.ts";
 
 type Outlook = Omit<Forecast, "ref">;
 
-export const INFLUXDB_OPERATOR: Predecessor = {
+export const PREDECESSOR: Predecessor = {
   names: ["influxdb-operator"],
   preview: async (view, namespace) => [
     ...(await forecastsOf(Config, view, namespace, (one) => foreseeConfig(one, view))),

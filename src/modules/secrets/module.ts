@@ -1,5 +1,4 @@
 import { ConfigMap, Secret } from "../../kube/builtin.ts";
-import { controllerFor } from "../../runtime/controller.ts";
 import type { Module } from "../../runtime/module.ts";
 
 /** Composes a Secret's keys from templates in its annotations. It needs no CRD. */
@@ -10,10 +9,6 @@ export const secrets: Module = {
     { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
     { resource: ConfigMap, verbs: ["get", "list", "watch"] },
   ],
-  inspector: async () => (await import("./inspect/inspector.ts")).INSPECTOR,
-  async controllers() {
-    const { Composer } = await import("./reconcile.ts");
-    const { ConfigMapSlips } = await import("./slips.ts");
-    return [controllerFor(() => new Composer()), controllerFor(() => new ConfigMapSlips())];
-  },
+  inspector: async () => (await import("./inspector.ts")).INSPECTOR,
+  controllers: async () => (await import("./controllers.ts")).controllersFor(),
 };

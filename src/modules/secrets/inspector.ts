@@ -1,6 +1,6 @@
-import { listSome } from "../../../formats/messages.ts";
-import { ConfigMap, Secret } from "../../../kube/builtin.ts";
-import type { View } from "../../../kube/view.ts";
+import { listSome } from "../../formats/messages.ts";
+import { ConfigMap, Secret } from "../../kube/builtin.ts";
+import type { View } from "../../kube/view.ts";
 import {
   asksForKeys,
   composedKeys,
@@ -9,20 +9,20 @@ import {
   slipsIn,
   UNKNOWN_ANNOTATION,
   WARNING,
-} from "../../../runtime/annotations.ts";
-import { type Entry, type Inspector, refTo } from "../../../runtime/inspection.ts";
-import { type Standing, unseen } from "../../../runtime/standing.ts";
-import { summarize } from "../problem.ts";
-import { FANCYCRETS } from "./fancycrets.ts";
-import { edgesOf } from "./lineage.ts";
-import { type Rehearsal, rehearseAll } from "./rehearsal.ts";
+} from "../../runtime/annotations.ts";
+import { type Entry, type Inspector, refTo } from "../../runtime/inspection.ts";
+import { type Standing, unseen } from "../../runtime/standing.ts";
+import { edgesOf } from "./inspect/lineage.ts";
+import { type Rehearsal, rehearseAll } from "./inspect/rehearsal.ts";
+import { PREDECESSOR } from "./predecessor.ts";
+import { summarize } from "./problem.ts";
 
 export const INSPECTOR: Inspector = {
   kinds: [
     { ...Secret, shortNames: [] },
     { ...ConfigMap, shortNames: ["cm"] },
   ],
-  predecessor: FANCYCRETS,
+  predecessor: PREDECESSOR,
   async entries(view, namespace) {
     const targets = (await rehearseAll(view, namespace)).map(
       (rehearsal): Entry => ({

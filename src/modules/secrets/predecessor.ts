@@ -1,21 +1,21 @@
 import * as z from "zod";
-import { own, StringMap } from "../../../formats/json.ts";
-import { listSome } from "../../../formats/messages.ts";
-import { UserError } from "../../../formats/user-error.ts";
-import { Secret } from "../../../kube/builtin.ts";
-import type { Client } from "../../../kube/client.ts";
-import { hasStatus } from "../../../kube/errors.ts";
-import type { Kind } from "../../../kube/kind.ts";
-import { keyOf, Metadata } from "../../../kube/object.ts";
-import { View } from "../../../kube/view.ts";
+import { own, StringMap } from "../../formats/json.ts";
+import { listSome } from "../../formats/messages.ts";
+import { UserError } from "../../formats/user-error.ts";
+import { Secret } from "../../kube/builtin.ts";
+import type { Client } from "../../kube/client.ts";
+import { hasStatus } from "../../kube/errors.ts";
+import type { Kind } from "../../kube/kind.ts";
+import { keyOf, Metadata } from "../../kube/object.ts";
+import { View } from "../../kube/view.ts";
 import {
   type Forecast,
   type MigrationStep,
   type Predecessor,
   refTo,
-} from "../../../runtime/inspection.ts";
-import { summarize } from "../problem.ts";
-import { type Rehearsal, rehearseAll } from "./rehearsal.ts";
+} from "../../runtime/inspection.ts";
+import { type Rehearsal, rehearseAll } from "./inspect/rehearsal.ts";
+import { summarize } from "./problem.ts";
 
 const FINALIZER = "kopf.zalando.org/KopfFinalizerMarker";
 const ANNOTATIONS = [
@@ -29,7 +29,7 @@ const Marks = z.object({ metadata: Metadata.extend({ annotations: StringMap.defa
 type Marks = z.infer<typeof Marks>;
 const MarkedSecret: Kind<Marks> = { ...Secret, schema: Marks };
 
-export const FANCYCRETS: Predecessor = {
+export const PREDECESSOR: Predecessor = {
   names: ["fancycrets"],
   preview: async (view, namespace) => (await rehearseAll(view, namespace)).map(forecastOf),
   steps: async (view, namespace) => [await sweepStep(view, namespace)],

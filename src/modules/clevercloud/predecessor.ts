@@ -1,0 +1,52 @@
+import { Secret } from "../../kube/builtin.ts";
+import { HIDDEN, type View } from "../../kube/view.ts";
+import { forecastsOf, foreseeDeletion, type Parsed } from "../../runtime/custom-inspection.ts";
+import type { Forecast, Predecessor } from "../../runtime/inspection.ts";
+import { NAMES } from "./config/search.ts";
+import { type AddonSpec, type AddonStatus, kindFor } from "./kinds.ts";
+import { PRODUCTS, type Product } from "./products.ts";
+import { secretNameOf } from "./publish.ts";
+
+type Addon = Parsed<AddonSpec, AddonStatus>;
+
+export const PREDECESSOR: Predecessor = {
+  names: [NAMES[1], NAMES[0]],
+  async preview(view, namespace) {
+    const lists = PRODUCTS.map((product) =>
+      forecastsOf(kindFor(product), view, namespace, (one) => foresee(product, one, view)),
+    );
+    return (await Promise.all(lists)).flat();
+  },
+  advice: [
+    'Never run "helm uninstall" on it. Its chart would delete the CRDs, and with them the add-ons.',
+    "Start Chandler with the same configuration files or variables.",
+    "Clever Cloud itself was not asked. Chandler refreshes each Secret from there, and migrates nothing unasked.",
+  ],
+};
+
+async function foresee(product: Product, addon: Addon, view: View): Promise<Omit<Forecast, "ref">> {
+  const { metadata, status } = addon;
+  const changes = (line: string): Omit<Forecast, "ref"> => ({ effect: "changes", lines: [line] });
+  if (metadata.deletionTimestamp) return foreseeDeletion(addon.spec, "its add-on");
+  if (!status?.addon) {
+    if (!metadata.finalizers?.includes(product.finalizer))
+      return changes("A NEW add-on is created, and billed.");
+    const lines = [
+      "It has no add-on on record. One is looked for by name, and if there is none, it stalls.",
+    ];
+    return { effect: "unknown", lines };
+  }
+
+  const name = secretNameOf(addon);
+  const secret = await view.get(Secret, { namespace: metadata.namespace, name });
+  if (!secret) return changes(`The Secret ${name} is created.`);
+  const isOwned =
+    secret === HIDDEN ||
+    secret.metadata.ownerReferences?.some((owner) => owner.name === metadata.name);
+  if (!isOwned) return { effect: "stalls", lines: [`The Secret ${name} is not this object's.`] };
+  const line =
+    product.shape === "config"
+      ? "As before, its variables are set to the spec's, so any that were added in the console go."
+      : `It keeps ${status.addon}. The Secret ${name} gets any variable that has changed since.`;
+  return { effect: "unknown", lines: [line] };
+}
