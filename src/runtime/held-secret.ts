@@ -1,7 +1,8 @@
-import { Namespace, Secret } from "../kube/builtin.ts";
+import { Secret } from "../kube/builtin.ts";
 import { hasStatus } from "../kube/errors.ts";
 import type { Kind } from "../kube/kind.ts";
 import type { KubeObject, Metadata, ObjectName } from "../kube/object.ts";
+import { isTerminating } from "./namespaces.ts";
 import type { Context, Outcome, Reconciler } from "./reconciler.ts";
 
 /** `kubectl delete -f` may reach the Secret a moment before the objects that need it. */
@@ -12,14 +13,6 @@ export type UsersOf = (secret: Metadata, context: Context<unknown>) => Promise<M
 
 interface Memory {
   deletionSeenAt?: number;
-}
-
-export async function isTerminating(
-  namespace: string,
-  context: Pick<Context<unknown>, "fetch">,
-): Promise<boolean> {
-  const found = await context.fetch(Namespace, { namespace: "", name: namespace });
-  return found?.metadata.deletionTimestamp !== undefined;
 }
 
 /** Keeps a credential from going while the deletion of an object needs it. */

@@ -1,9 +1,9 @@
+// Reading the credentials and certificates that people put in Secrets by hand.
 import { X509Certificate } from "node:crypto";
 import { own } from "../formats/json.ts";
 import { listSome, quote } from "../formats/messages.ts";
 import { decodeText } from "../formats/text.ts";
 import type { Secret } from "../kube/builtin.ts";
-import type { OwnerReference } from "../kube/object.ts";
 import { stalled } from "./conditions.ts";
 
 /** A key's text, however the file that it came from was saved. Empty if it is absent or no text. */
@@ -45,19 +45,4 @@ export function certificatesIn(pem: string, where: string): string {
   }
   const cure = 'Give it as PEM text, from "-----BEGIN CERTIFICATE-----", and not in base64.';
   throw stalled("InvalidCA", `${where} has no valid certificate. ${cure}`);
-}
-
-/** Whether a value in base64 is empty, or the `{}` that a Secret for a registry has to be made with. */
-export function isPlaceholder(encoded: string): boolean {
-  return encoded === "" || encoded === "e30=";
-}
-
-/** The ExternalSecret that owns a Secret. It clears foreign keys, so Chandler composes none there. */
-export function externalSecretAmong(
-  owners: readonly Pick<OwnerReference, "apiVersion" | "kind" | "name">[] = [],
-): string | undefined {
-  return owners.find(
-    ({ apiVersion, kind }) =>
-      kind === "ExternalSecret" && apiVersion.startsWith("external-secrets.io/"),
-  )?.name;
 }

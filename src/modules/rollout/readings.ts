@@ -3,8 +3,8 @@ import { ConfigMap, Secret } from "../../kube/builtin.ts";
 import type { Kind } from "../../kube/kind.ts";
 import { isObjectName } from "../../kube/object.ts";
 import { asksForKeys, composedKeys, ERROR, WARNING } from "../../runtime/annotations.ts";
+import { externalSecretAmong, isPlaceholder } from "../../runtime/composed-secret.ts";
 import type { KeyedDigest } from "../../runtime/keyed-digest.ts";
-import { externalSecretAmong, isPlaceholder } from "../../runtime/secret-values.ts";
 import { type DataKind, describeUse, type Use } from "./uses.ts";
 import type { Wish } from "./wish.ts";
 

@@ -1,7 +1,7 @@
 import { own, type StringMap } from "../../formats/json.ts";
 import type { ConfigMap, Secret } from "../../kube/builtin.ts";
 import type { ObjectName, OwnerReference } from "../../kube/object.ts";
-import { externalSecretAmong } from "../../runtime/secret-values.ts";
+import { externalSecretAmong } from "../../runtime/composed-secret.ts";
 import { fromBase64, type Value } from "./template/value.ts";
 
 export type MaterialKind = "Secret" | "ConfigMap";

@@ -1,7 +1,7 @@
 import { own } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
 import { isDataKey } from "../../kube/object.ts";
-import { isPlaceholder } from "../../runtime/secret-values.ts";
+import { isPlaceholder } from "../../runtime/composed-secret.ts";
 import { COPY_FROM, FORMAT, GENERATE } from "./annotations.ts";
 import type { Link, Node } from "./gather.ts";
 import { keysOf, storedValue } from "./material.ts";

@@ -1,5 +1,5 @@
 import { stalled } from "../../runtime/conditions.ts";
-import { isTerminating } from "../../runtime/held-secret.ts";
+import { isTerminating } from "../../runtime/namespaces.ts";
 import { isCurrent, retryInMs } from "./next-step.ts";
 import { isActive, type Ledger, type Run } from "./protocol/ledger.ts";
 import { digestOf } from "./protocol/order.ts";

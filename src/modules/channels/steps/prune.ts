@@ -2,7 +2,7 @@ import { textAt } from "../../../formats/json.ts";
 import { listSome, messageOf } from "../../../formats/messages.ts";
 import { MissingPermission } from "../../../kube/errors.ts";
 import { failing, NotReady, waiting } from "../../../runtime/conditions.ts";
-import { isTerminating } from "../../../runtime/held-secret.ts";
+import { isTerminating } from "../../../runtime/namespaces.ts";
 import { describeObject, groupKindOf, idOf, type ObjectRef } from "../identity.ts";
 import { isUpstreams, letGo } from "../objects/adoption.ts";
 import { channelIdOf, type Live, liveKind, readLive } from "../objects/live.ts";

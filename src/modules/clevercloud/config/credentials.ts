@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { describeIssues } from "../../../formats/json.ts";
+import { valueFor } from "../../../formats/spelling.ts";
 import { UserError } from "../../../formats/user-error.ts";
-import { valueFor } from "./spelling.ts";
 
 /** The consumer of Clever Cloud's own command line, which publishes these for anyone to use. */
 const PUBLIC_CONSUMER = {

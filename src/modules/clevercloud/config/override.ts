@@ -1,10 +1,10 @@
 import { parseSettingsFile } from "../../../formats/settings-file.ts";
+import { valueFor } from "../../../formats/spelling.ts";
 import { decodeText, type TextFile } from "../../../formats/text.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import type { Secret } from "../../../kube/builtin.ts";
 import { describeKeys, keyLike, keysLike } from "../../../runtime/secret-values.ts";
 import { type Credentials, credentialsFrom, parseApiTable } from "./credentials.ts";
-import { valueFor } from "./spelling.ts";
 
 /** `config` is the documented key. `secret generate` writes `config.toml`. */
 const KEYS = ["config", "config.toml", "config.yaml", "config.yml", "config.json"];

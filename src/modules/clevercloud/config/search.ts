@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseSettingsFile } from "../../../formats/settings-file.ts";
+import { valueFor } from "../../../formats/spelling.ts";
 import { readTextFile } from "../../../formats/text.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import type { Environment } from "../../../net/proxy.ts";
 import { type ApiTable, type Credentials, credentialsFrom, parseApiTable } from "./credentials.ts";
 import { findLogin, readLogin } from "./login.ts";
-import { valueFor } from "./spelling.ts";
 
 /** The operator's name now, after the one that it had up to its version 0.7. The later wins. */
 export const NAMES = ["clever-operator", "clever-kubernetes-operator"] as const;

@@ -1,7 +1,7 @@
 import { backoffMs } from "../../../net/backoff.ts";
 import { NotReady, stalled, waiting } from "../../../runtime/conditions.ts";
-import { isTerminating } from "../../../runtime/held-secret.ts";
 import { asRefusal } from "../../../runtime/managed/remote-error.ts";
+import { isTerminating } from "../../../runtime/namespaces.ts";
 import { type Authorization, Id } from "../api/replies.ts";
 import type { Keyring } from "./keyring.ts";
 import { fingerprintOf, isFilledBy, orderFor, type TokenVisit } from "./permissions.ts";
