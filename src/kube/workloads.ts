@@ -2,6 +2,8 @@ import * as z from "zod";
 import type { Kind } from "./kind.ts";
 import { type KubeObject, Metadata } from "./object.ts";
 
+export const RBAC = "rbac.authorization.k8s.io";
+
 const Condition = z.object({
   type: z.string(),
   status: z.string(),
@@ -54,8 +56,5 @@ export const ServiceAccount: Kind<KubeObject> = metadataOnly("", "ServiceAccount
 export const Deployment: Kind<KubeObject> = metadataOnly("apps", "Deployment");
 export const StatefulSet: Kind<KubeObject> = metadataOnly("apps", "StatefulSet");
 export const DaemonSet: Kind<KubeObject> = metadataOnly("apps", "DaemonSet");
-export const Role: Kind<KubeObject> = metadataOnly("rbac.authorization.k8s.io", "Role");
-export const RoleBinding: Kind<KubeObject> = metadataOnly(
-  "rbac.authorization.k8s.io",
-  "RoleBinding",
-);
+export const Role: Kind<KubeObject> = metadataOnly(RBAC, "Role");
+export const RoleBinding: Kind<KubeObject> = metadataOnly(RBAC, "RoleBinding");

@@ -1,9 +1,9 @@
 import { ConfigMap, Secret } from "../kube/builtin.ts";
+import { RBAC } from "../kube/workloads.ts";
 import { EVENT_PERMISSION, LEASE_PERMISSION } from "../runtime/manager.ts";
 import type { Module, Permission } from "../runtime/module.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../runtime/setting.ts";
 
-export const RBAC = "rbac.authorization.k8s.io";
 export const LABELS = { "app.kubernetes.io/name": "chandler" };
 export const ACCOUNT = "chandler";
 export const DEFAULT_HOME = "chandler-system";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../formats/digest.ts";
 import { messageOf } from "../formats/messages.ts";
 import { UserError } from "../formats/user-error.ts";
 import { Client } from "../kube/client.ts";
@@ -117,6 +117,6 @@ function electionFor(
 /** Shards get a Lease each. Modules play no part: a rollout that adds one must not have two leaders. */
 function leaseNameFor(namespaces: readonly string[]): string {
   if (namespaces.length === 0) return "chandler";
-  const hash = createHash("sha256").update(namespaces.toSorted().join(",")).digest("hex");
+  const hash = sha256(namespaces.toSorted().join(","));
   return `chandler-${hash.slice(0, 10)}`;
 }

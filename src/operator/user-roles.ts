@@ -1,5 +1,6 @@
+import { RBAC } from "../kube/workloads.ts";
 import type { CustomKind } from "../runtime/custom-kind.ts";
-import { LABELS, RBAC } from "./rbac.ts";
+import { LABELS } from "./rbac.ts";
 
 const READ = ["get", "list", "watch"];
 const WRITE = ["create", "update", "patch", "delete", "deletecollection"];

@@ -1,13 +1,15 @@
 import * as z from "zod";
 import { truncate } from "../formats/messages.ts";
 
+export const Time = z.string().meta({ format: "date-time" });
+
 export const Condition = z.object({
   type: z.string(),
   status: z.enum(["True", "False", "Unknown"]),
   reason: z.string(),
   message: z.string(),
   observedGeneration: z.int().optional(),
-  lastTransitionTime: z.string().meta({ format: "date-time" }),
+  lastTransitionTime: Time,
 });
 export type Condition = z.infer<typeof Condition>;
 

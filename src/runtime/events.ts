@@ -1,5 +1,6 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { sha256 } from "../formats/digest.ts";
 import { messageOf, truncate } from "../formats/messages.ts";
 import { Event } from "../kube/builtin.ts";
 import type { Client } from "../kube/client.ts";
@@ -65,7 +66,7 @@ export class EventRecorder {
 
     const identity = notice.once ? about.uid + notice.message : randomUUID();
     const stem = about.name.slice(0, 200).replace(/[-.]+$/, "");
-    const name = `${stem}.${createHash("sha256").update(identity).digest("hex").slice(0, 16)}`;
+    const name = `${stem}.${sha256(identity).slice(0, 16)}`;
     const event = {
       metadata: { name },
       involvedObject: { apiVersion: apiVersionOf(kind), kind: kind.kind, ...about },

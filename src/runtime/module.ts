@@ -18,6 +18,14 @@ export interface Permission {
   names?(settings: Settings): readonly string[];
 }
 
+/** What the runtime needs to reconcile the objects of a custom kind. */
+export function toReconcile(resource: Resource): Permission[] {
+  return [
+    { resource, verbs: ["list", "watch", "patch"] },
+    { resource, subresource: "status", verbs: ["patch"] },
+  ];
+}
+
 /** What the operator gives a module that it is about to run. */
 export interface Setup {
   readonly settings: Settings;

@@ -2,14 +2,13 @@ import { own, type StringMap } from "../formats/json.ts";
 import { listSome, quote } from "../formats/messages.ts";
 import { Secret } from "../kube/builtin.ts";
 import { apiVersionOf, type Resource } from "../kube/kind.ts";
+import { MAX_SECRET_BYTES } from "../kube/limits.ts";
 import { isDataKey, isObjectName, type Metadata, type OwnerReference } from "../kube/object.ts";
 import { stalled } from "./conditions.ts";
 import type { Context } from "./reconciler.ts";
 
 /** The keys that `mirror` wrote, and so may remove. */
 const PUBLISHED_KEYS = "chandler.dev/published-keys";
-
-const MAX_SECRET_BYTES = 2 ** 20;
 
 export interface Owner {
   readonly kind: Resource;

@@ -1,6 +1,6 @@
 import { Namespace, Secret } from "../../kube/builtin.ts";
 import { ServiceAccount } from "../../kube/workloads.ts";
-import type { Module } from "../../runtime/module.ts";
+import { type Module, toReconcile } from "../../runtime/module.ts";
 import { NOP_OPERATOR } from "./resources.ts";
 import { CHANNEL_ACCOUNTS } from "./settings.ts";
 
@@ -12,8 +12,7 @@ export const channels: Module = {
     // Credentials are read, and each release is kept, for a rollback.
     { resource: Secret, verbs: ["get", "list", "watch", "create", "delete"] },
     { resource: Namespace, verbs: ["get"] },
-    { resource: NOP_OPERATOR, verbs: ["list", "watch", "patch"] },
-    { resource: NOP_OPERATOR, subresource: "status", verbs: ["patch"] },
+    ...toReconcile(NOP_OPERATOR),
     {
       resource: ServiceAccount,
       verbs: ["get", "impersonate"],

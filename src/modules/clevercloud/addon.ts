@@ -10,7 +10,7 @@ import type { Addon } from "./api/replies.ts";
 import { type Choice, choose } from "./catalogue.ts";
 import type { AddonSpec } from "./kinds.ts";
 import { checkDrift, followMigration } from "./migration.ts";
-import { addonName, parseAddonName, placeOf } from "./names.ts";
+import { addonName, parseAddonName, shortPlaceOf } from "./names.ts";
 import { publish, secretOf } from "./publish.ts";
 import { configuredVariables } from "./variables.ts";
 import type { Visit } from "./visit.ts";
@@ -45,7 +45,7 @@ export class AddonRemote implements Remote<LiveAddon> {
   async survey(since: number): Promise<Survey> {
     const { api, product, draft, policy } = this.visit;
     const { uid } = draft.metadata;
-    const place = placeOf(draft.metadata, policy.clusterName);
+    const place = shortPlaceOf(draft.metadata, policy.clusterName);
     const own = await api.addons(
       since,
       (name) => name.includes(uid) && parseAddonName(name).uid === uid,

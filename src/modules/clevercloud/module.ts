@@ -1,5 +1,5 @@
 import { Namespace, Secret } from "../../kube/builtin.ts";
-import type { Module, Permission } from "../../runtime/module.ts";
+import { type Module, toReconcile } from "../../runtime/module.ts";
 import { PRODUCTS } from "./products.ts";
 import { CLEVER_SETTINGS } from "./settings.ts";
 
@@ -10,10 +10,7 @@ export const cleverCloud: Module = {
     { resource: Secret, verbs: ["get", "list", "watch", "patch", "create"] },
     // To tell whether a Secret with credentials is going together with its namespace.
     { resource: Namespace, verbs: ["get"] },
-    ...PRODUCTS.flatMap((resource): Permission[] => [
-      { resource, verbs: ["list", "watch", "patch"] },
-      { resource, subresource: "status", verbs: ["patch"] },
-    ]),
+    ...PRODUCTS.flatMap(toReconcile),
   ],
   settings: Object.values(CLEVER_SETTINGS),
   fileSections: ["api", "operator"],

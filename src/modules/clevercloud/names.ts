@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../formats/digest.ts";
 import type { Metadata } from "../../kube/object.ts";
+import { placeOf } from "../../runtime/managed/place.ts";
 
 const MAX_PLACE = 60;
 
@@ -8,13 +9,13 @@ const MAX_PLACE = 60;
  * place, by which one that was restored from Git, with a new uid and no status, is recognised.
  */
 export function addonName(kind: string, metadata: Metadata, cluster: string | undefined): string {
-  return `kubernetes::${kind}::${metadata.uid}::${placeOf(metadata, cluster)}`;
+  return `kubernetes::${kind}::${metadata.uid}::${shortPlaceOf(metadata, cluster)}`;
 }
 
-export function placeOf({ namespace, name }: Metadata, cluster: string | undefined): string {
-  const place = [...(cluster ? [cluster] : []), namespace, name].join("/");
+export function shortPlaceOf(metadata: Metadata, cluster: string | undefined): string {
+  const place = placeOf(metadata, cluster);
   if (place.length <= MAX_PLACE) return place;
-  const hash = createHash("sha256").update(place).digest("hex").slice(0, 12);
+  const hash = sha256(place).slice(0, 12);
   return `${place.slice(0, MAX_PLACE - 13)}~${hash}`;
 }
 

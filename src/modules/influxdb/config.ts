@@ -1,8 +1,8 @@
 import type { Explanation } from "../../runtime/conditions.ts";
 import type { Behaviour } from "../../runtime/custom-reconciler.ts";
 import type { Draft } from "../../runtime/draft.ts";
+import { hasReason } from "../../runtime/managed/remote-error.ts";
 import type { Context } from "../../runtime/reconciler.ts";
-import { hasReason } from "./api/errors.ts";
 import type { Connections } from "./connections.ts";
 import { waitForDependents } from "./dependents.ts";
 import { Config } from "./kinds.ts";

@@ -1,8 +1,8 @@
 import { quote } from "../../formats/messages.ts";
 import { stalled } from "../../runtime/conditions.ts";
 import type { Draft } from "../../runtime/draft.ts";
+import { hasReason } from "../../runtime/managed/remote-error.ts";
 import type { Dbrps } from "./api/dbrps.ts";
-import { hasReason } from "./api/errors.ts";
 import type { BucketSpec, Mapping } from "./specs.ts";
 import type { BucketStatus } from "./statuses.ts";
 

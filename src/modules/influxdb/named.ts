@@ -1,9 +1,11 @@
 // What organizations and buckets have in common: a name is unique, and proves nothing.
+
 import { quote } from "../../formats/messages.ts";
 import type { Metadata } from "../../kube/object.ts";
 import { stalled } from "../../runtime/conditions.ts";
 import type { CustomObject } from "../../runtime/custom-kind.ts";
 import type { Draft } from "../../runtime/draft.ts";
+import { placeOf } from "../../runtime/managed/place.ts";
 import type { Live, Survey } from "../../runtime/managed/remote.ts";
 import type { Context } from "../../runtime/reconciler.ts";
 import type { Org } from "./api/replies.ts";
@@ -22,8 +24,8 @@ export function remoteNameOf({ spec, metadata }: NamedDraft): string {
 }
 
 /** The description that a thing is created with, by which it is known if the reply is lost. */
-export function markOf({ namespace, name, uid }: Metadata, cluster: string | undefined): string {
-  return `Made by Chandler for ${[...(cluster ? [cluster] : []), namespace, name].join("/")} (${uid})`;
+export function markOf(metadata: Metadata, cluster: string | undefined): string {
+  return `Made by Chandler for ${placeOf(metadata, cluster)} (${metadata.uid})`;
 }
 
 export function asLive<T extends Org>(thing: T): T & Live {

@@ -8,7 +8,7 @@ import { ManagedSpec } from "../../runtime/managed/remote.ts";
 export const DEFAULT_CONFIG = "default";
 export const SHORTEST_RETENTION_SECONDS = 3600;
 /** InfluxDB keeps it as nanoseconds in 64 bits. */
-export const LONGEST_RETENTION_SECONDS = 9_223_372_036;
+const LONGEST_RETENTION_SECONDS = 9_223_372_036;
 export const RETENTION_RULE = `secondsTtl must be 0 (for ever) or at least ${SHORTEST_RETENTION_SECONDS}: InfluxDB cannot keep data for under an hour`;
 
 export const ACTIONS = ["read", "write"];

@@ -1,8 +1,7 @@
 import * as z from "zod";
+import { Time } from "../../runtime/conditions.ts";
 import { CommonStatus } from "../../runtime/custom-kind.ts";
 import { ManagedStatus } from "../../runtime/managed/remote.ts";
-
-const Time = z.string().meta({ format: "date-time" });
 
 export const ConfigStatus = CommonStatus.extend({
   reachable: z.boolean().optional().describe("Whether InfluxDB 2 answers at the address."),

@@ -1,5 +1,6 @@
 import { own } from "../../formats/json.ts";
 import { listSome, quote } from "../../formats/messages.ts";
+import { MAX_SECRET_BYTES } from "../../kube/limits.ts";
 import { asksForKeys, composedKeys, slipsIn } from "../../runtime/annotations.ts";
 import type { Node } from "./gather.ts";
 import { generatorWarnings } from "./generated/keeper.ts";
@@ -8,7 +9,7 @@ import type { Problem } from "./problem.ts";
 import { Resolver } from "./resolver.ts";
 import { isRequired, typeFault } from "./secret-types.ts";
 import { TemplateError } from "./template/error.ts";
-import { MAX_SECRET_BYTES, tooLarge } from "./template/limits.ts";
+import { tooLarge } from "./template/limits.ts";
 import { toBase64, type Value } from "./template/value.ts";
 
 /** What a target should hold. With any problem, its data stays as it is: all or nothing. */

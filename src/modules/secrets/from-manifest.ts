@@ -10,14 +10,13 @@ import type { Manifest } from "../../formats/manifests.ts";
 import { quote } from "../../formats/messages.ts";
 import { misspelled } from "../../formats/spelling.ts";
 import { FileError } from "../../formats/user-error.ts";
+import { MAX_ANNOTATION_BYTES, MAX_SECRET_BYTES } from "../../kube/limits.ts";
 import { isDataKey, isNamespaceName, isObjectName, withoutCopies } from "../../kube/object.ts";
 import { FORMAT } from "./annotations.ts";
 import type { Material } from "./material.ts";
-import { MAX_SECRET_BYTES } from "./template/limits.ts";
 import { toBase64 } from "./template/value.ts";
 
 const MAX_ANNOTATION_NAME = 63;
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 const FIELDS = ["metadata", "data", "stringData", "binaryData", "type", "immutable"];
 const METADATA_FIELDS = ["name", "namespace", "annotations", "labels", "ownerReferences"];

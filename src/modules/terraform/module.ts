@@ -1,6 +1,6 @@
 import { ConfigMap, Namespace, Secret } from "../../kube/builtin.ts";
 import { Job, Pod, Role, RoleBinding, ServiceAccount } from "../../kube/workloads.ts";
-import type { Module, Permission } from "../../runtime/module.ts";
+import { type Module, toReconcile } from "../../runtime/module.ts";
 import { SIMPLE_RESOURCE, TERRAFORM_MODULE } from "./resources.ts";
 import { TERRAFORM_SETTINGS } from "./settings.ts";
 
@@ -18,10 +18,7 @@ export const terraform: Module = {
     { resource: ServiceAccount, verbs: ["get", "create", "delete"] },
     { resource: Role, verbs: ["get", "create", "patch", "delete"] },
     { resource: RoleBinding, verbs: ["get", "create", "patch", "delete"] },
-    ...[TERRAFORM_MODULE, SIMPLE_RESOURCE].flatMap((resource): Permission[] => [
-      { resource, verbs: ["list", "watch", "patch"] },
-      { resource, subresource: "status", verbs: ["patch"] },
-    ]),
+    ...[TERRAFORM_MODULE, SIMPLE_RESOURCE].flatMap(toReconcile),
   ],
   settings: Object.values(TERRAFORM_SETTINGS),
   imageSetting: TERRAFORM_SETTINGS.image,

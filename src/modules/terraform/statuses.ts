@@ -1,7 +1,6 @@
 import * as z from "zod";
+import { Time } from "../../runtime/conditions.ts";
 import { ManagedStatus } from "../../runtime/managed/remote.ts";
-
-const Time = z.string().meta({ format: "date-time" });
 
 const Plan = z.object({
   id: z.string().describe("The value for chandler.dev/approve."),

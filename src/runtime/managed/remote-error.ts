@@ -17,3 +17,13 @@ export function asRefusal(error: unknown): Refusal {
   if (error instanceof RemoteError && error.isRefusal) return { refusal: error };
   throw error;
 }
+
+export function hasReason(error: unknown, ...reasons: string[]): error is RemoteError {
+  return error instanceof RemoteError && reasons.includes(error.reason);
+}
+
+/** For the `catch` of a read or a delete. Only the service's own word counts as absence. */
+export function unlessAbsent(error: unknown): undefined {
+  if (!hasReason(error, "NotFound")) throw error;
+  return undefined;
+}

@@ -2,10 +2,10 @@ import { type JsonObject, objectsAt, textAt } from "../../../formats/json.ts";
 import { Access, PolicyRule, type Right } from "../../../kube/access.ts";
 import type { Client } from "../../../kube/client.ts";
 import { hasStatus } from "../../../kube/errors.ts";
+import { RBAC } from "../../../kube/workloads.ts";
 import { liveKind } from "../objects/live.ts";
 import { contentOf, type Located, type Placed } from "../objects/placement.ts";
 
-export const RBAC = "rbac.authorization.k8s.io";
 const VERBS = ["get", "list", "watch", "create", "patch", "delete"];
 
 /** To apply, watch and prune these objects. */

@@ -1,7 +1,8 @@
 import type { Right } from "../../../kube/access.ts";
 import type { Metadata } from "../../../kube/object.ts";
+import { RBAC } from "../../../kube/workloads.ts";
 import { contentOf, isCrd, type Placed, resourcesOfCrd } from "../objects/placement.ts";
-import { RBAC, rightsOverKinds, rightToDelegate } from "./rights.ts";
+import { rightsOverKinds, rightToDelegate } from "./rights.ts";
 
 /** All that a channel may need for these objects, now and at the next upgrade. */
 export function rightsFor(objects: readonly Placed[]): Right[] {

@@ -78,7 +78,7 @@ async function declareWanted(step: Step, objects: readonly Placed[]): Promise<vo
   status.wanted = isEntitled ? held.map(idOf) : undefined;
 }
 
-export function revisionOf(
+function revisionOf(
   { version, digest }: Pick<Offer, "version" | "digest">,
   entry: Entry,
   home: string,

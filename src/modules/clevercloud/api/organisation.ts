@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { StringMap } from "../../../formats/json.ts";
 import { SharedRead } from "../../../net/shared-read.ts";
 import { waiting } from "../../../runtime/conditions.ts";
-import { RemoteError } from "../../../runtime/managed/remote-error.ts";
+import { unlessAbsent } from "../../../runtime/managed/remote-error.ts";
 import type { Hosted } from "../products.ts";
 import type { Call, Caller } from "./caller.ts";
 import {
@@ -82,7 +82,7 @@ export class Organisation {
 
   /** Undefined only if the API itself says that there is no such add-on. */
   addon(id: string): Promise<Addon | undefined> {
-    return unlessAbsent(this.read(`read the add-on ${id}`, this.pathOf(id), Addon));
+    return this.read(`read the add-on ${id}`, this.pathOf(id), Addon).catch(unlessAbsent);
   }
 
   async create(order: Order, guard: Guard): Promise<Addon> {
@@ -99,7 +99,7 @@ export class Organisation {
       reply: z.unknown(),
       guard,
     };
-    await unlessAbsent(this.caller.call({ ...call, method: "DELETE" }));
+    await this.caller.call({ ...call, method: "DELETE" }).catch(unlessAbsent);
     this.remember(id, undefined);
   }
 
@@ -166,7 +166,9 @@ export class Organisation {
   }
 
   private readSecrets<T>(what: string, path: string, reply: z.ZodType<T>): Promise<T | undefined> {
-    return unlessAbsent(this.caller.call({ what, method: "GET", path, reply, confidential: true }));
+    return this.caller
+      .call({ what, method: "GET", path, reply, confidential: true })
+      .catch(unlessAbsent);
   }
 
   private pathOf(id: string): string {
@@ -186,11 +188,4 @@ function configurationCall(
 ): Pick<Call<StringMap>, "path" | "reply" | "confidential"> {
   const path = `/v4/addon-providers/config-provider/addons/${realId}/env`;
   return { path, reply: Variables, confidential: true };
-}
-
-function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
-  return request.catch((error: unknown) => {
-    if (error instanceof RemoteError && error.reason === "NotFound") return undefined;
-    throw error;
-  });
 }

@@ -24,10 +24,6 @@ export interface Attempt {
   redact(words: string): string;
 }
 
-export function hasReason(error: unknown, ...reasons: string[]): error is RemoteError {
-  return error instanceof RemoteError && reasons.includes(error.reason);
-}
-
 export function lasting(reason: string, message: string): RemoteError {
   return new RemoteError({ state: "stalled", reason, message }, true);
 }

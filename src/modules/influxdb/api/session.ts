@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { quote } from "../../../formats/messages.ts";
 import { stalled } from "../../../runtime/conditions.ts";
-import { hasReason } from "./errors.ts";
+import { hasReason, unlessAbsent } from "../../../runtime/managed/remote-error.ts";
 import { Id, Named } from "./replies.ts";
 import type { Call, Credential, Server } from "./server.ts";
 
@@ -60,9 +60,4 @@ export class Session {
 export function pathTo(collection: string, id: string): string {
   if (Id.safeParse(id).success) return `/${collection}/${id}`;
   throw stalled("InvalidSpec", `${quote(id)} is not an InfluxDB id. Give its 16 hex digits.`);
-}
-
-function unlessAbsent(error: unknown): undefined {
-  if (!hasReason(error, "NotFound")) throw error;
-  return undefined;
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../../formats/digest.ts";
 import { quote, suggestion } from "../../../formats/messages.ts";
 import { stalled } from "../../../runtime/conditions.ts";
 import { idsNamed, NAMED_TYPES } from "../api/lookup.ts";
@@ -49,7 +49,7 @@ export function fingerprintOf({ draft, config }: TokenVisit): string {
     ...[grant.permissionType, grant.resourceType, grant.resourceName ?? ""],
     ...[String(grant.instanceWide ?? false), config.spec.orgName],
   ]);
-  return createHash("sha256").update(sorted(grants)).digest("hex").slice(0, 16);
+  return sha256(sorted(grants)).slice(0, 16);
 }
 
 function sorted(rows: readonly (string | undefined)[][]): string {

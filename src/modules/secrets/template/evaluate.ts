@@ -1,7 +1,8 @@
 import { printable, truncate } from "../../../formats/messages.ts";
+import { MAX_SECRET_BYTES } from "../../../kube/limits.ts";
 import { TemplateError } from "./error.ts";
 import { asText } from "./filters.ts";
-import { type Budget, MAX_SECRET_BYTES, tooLarge } from "./limits.ts";
+import { type Budget, tooLarge } from "./limits.ts";
 import type { Field, Template } from "./parse.ts";
 import { applySpec, codePoints, repr } from "./python.ts";
 import type { Value } from "./value.ts";

@@ -1,7 +1,5 @@
+import { MAX_SECRET_BYTES } from "../../../kube/limits.ts";
 import { TemplateError } from "./error.ts";
-
-/** All that a Secret can hold. */
-export const MAX_SECRET_BYTES = 2 ** 20;
 
 const MAX_WORK_BYTES = 16 * MAX_SECRET_BYTES;
 

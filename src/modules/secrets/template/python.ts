@@ -1,6 +1,7 @@
 // The parts of CPython's str.format that apply to a string. Python counts code points, not UTF-16.
+import { MAX_SECRET_BYTES } from "../../../kube/limits.ts";
 import { TemplateError } from "./error.ts";
-import { MAX_SECRET_BYTES, tooLarge } from "./limits.ts";
+import { tooLarge } from "./limits.ts";
 
 const MAX_INTEGER = 2n ** 63n - 1n;
 const DIGIT = /\p{Nd}/u;

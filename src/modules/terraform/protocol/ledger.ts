@@ -2,12 +2,12 @@
 // older reader would misread needs a new version.
 import * as z from "zod";
 
-export const VERSION = 1;
+const VERSION = 1;
 export const MAX_PARTS = 64;
 export const HEARTBEAT_MS = 15_000;
 export const MAX_LISTED_CHANGES = 50;
 
-export const Action = z.enum(["plan", "apply", "destroy"]);
+const Action = z.enum(["plan", "apply", "destroy"]);
 export type Action = z.infer<typeof Action>;
 
 export const Change = z.object({ address: z.string().max(300), action: z.string().max(20) });

@@ -9,7 +9,7 @@ import { jsonBlob, partName, type Shelf } from "./vault.ts";
 export const STATE_FINALIZER = "chandler.dev/terraform-state";
 /** `<kind>/<name>/<uid>` of the object that a state Secret was made for. */
 export const STATE_OF = "chandler.dev/state-of";
-export const PART_OF = "chandler.dev/part-of";
+const PART_OF = "chandler.dev/part-of";
 
 export function holderName(kind: string, { name, uid }: Metadata): string {
   return `${kind}/${name}/${uid}`;

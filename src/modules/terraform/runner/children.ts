@@ -6,7 +6,7 @@ import { RunFailure } from "./failure.ts";
 import { LineReader } from "./line-reader.ts";
 
 /** How long a program has to save its work. The pod's own grace period is longer. */
-export const STOP_GRACE_MS = 540_000;
+const STOP_GRACE_MS = 540_000;
 const DRAIN_MS = 2000;
 const MAX_STDERR = 16_000;
 
