@@ -22,10 +22,11 @@ export function printable(text: string): string {
   });
 }
 
+/** It leaves no half of a surrogate pair, which the API server would store as another character. */
 export function truncate(text: string, length: number): string {
-  if (text.length <= length) return text;
-  // Half a surrogate pair would come back from the API server as another character.
-  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  const fitted =
+    text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  return fitted.replace(/\p{Surrogate}/gu, "\ufffd");
 }
 
 /** A name that a user wrote, fit to stand in a one-line message. */

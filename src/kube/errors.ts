@@ -62,11 +62,10 @@ export function refusal(code: number, body: unknown, action?: Action): ApiError 
 
   const [, user, verb] = /User "([^"]+)" cannot (\w+) resource/.exec(status.message) ?? [];
   if (code === 403 && user) {
-    const isImpersonation = verb === "impersonate";
-    return new MissingPermission(
-      user,
-      isImpersonation ? "impersonate that account" : describe({ ...action, name: undefined }),
-    );
+    if (verb === "impersonate") return new MissingPermission(user, "impersonate that account");
+    // An apply is sent as a patch, and also needs the right to create what is absent.
+    const lacked = verb === "create" ? verb : action.verb;
+    return new MissingPermission(user, describe({ ...action, verb: lacked, name: undefined }));
   }
 
   const sentValues = action.resource.confidential && /create|update|patch/.test(action.verb);
@@ -85,6 +84,9 @@ export function describe({ verb, resource, namespace, name, subresource }: Actio
 function withoutValues({ message, details }: Status): string {
   const [guard] = /webhook "[-.\w]+"|ValidatingAdmissionPolicy '[-.\w]+'/.exec(message) ?? [];
   if (guard) return `stopped by ${guard}`;
+  if (message.includes("cannot set an ownerRef on a resource you can't delete")) {
+    return "this cluster lets only those with the right to delete secrets change their owners. Grant that";
+  }
   const [quota] = /exceeded quota: [-.\w]+/.exec(message) ?? [];
   const causes = details.causes.map(({ field, reason }) => `${field ?? ""} ${reason}`.trim());
   return quota ?? causes.join(", ");

@@ -47,6 +47,11 @@ export function stalled(reason: string, message: string): NotReady {
   return new NotReady("stalled", reason, message);
 }
 
+/** A message as a condition holds it. */
+export function asStored(message: string): string {
+  return truncate(message, 8000);
+}
+
 /** The conditions with one of them set, or without an explanation, removed. */
 export function withCondition(
   conditions: readonly Condition[],
@@ -61,7 +66,7 @@ export function withCondition(
     type,
     status: value.status,
     reason: value.reason,
-    message: truncate(value.message, 8000),
+    message: asStored(value.message),
     observedGeneration: value.observedGeneration,
     lastTransitionTime: before?.status === value.status ? before.lastTransitionTime : now,
   };

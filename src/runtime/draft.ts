@@ -3,6 +3,7 @@ import { resourceName } from "../kube/kind.ts";
 import { mergePatch } from "../kube/merge-patch.ts";
 import type { Metadata } from "../kube/object.ts";
 import {
+  asStored,
   type Condition,
   type Explanation,
   NotReady,
@@ -130,7 +131,7 @@ export class Draft<Spec, Status extends CommonStatus> {
 
   private announce(type: string, { reason, message }: Explanation, severity: Notice["type"]): void {
     const before = this.status.conditions?.find((condition) => condition.type === type);
-    if (before?.reason === reason && before.message === message) return;
+    if (before?.reason === reason && before.message === asStored(message)) return;
     this.news.set(type, { type: severity, reason, message });
   }
 

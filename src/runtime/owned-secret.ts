@@ -2,7 +2,7 @@ import { own, type StringMap } from "../formats/json.ts";
 import { listSome, quote } from "../formats/messages.ts";
 import { Secret } from "../kube/builtin.ts";
 import { apiVersionOf, type Resource } from "../kube/kind.ts";
-import { MAX_SECRET_BYTES } from "../kube/limits.ts";
+import { MAX_ANNOTATION_BYTES, MAX_SECRET_BYTES } from "../kube/limits.ts";
 import { isDataKey, isObjectName, type Metadata, type OwnerReference } from "../kube/object.ts";
 import { stalled } from "./conditions.ts";
 import type { Context } from "./reconciler.ts";
@@ -69,6 +69,10 @@ export class OwnedSecret {
     const published = listed?.split(",") ?? Object.keys(secret?.data ?? {});
     const removed = published.filter((key) => !Object.hasOwn(values, key));
     const keys = Object.keys(values).sort().join(",");
+    if (PUBLISHED_KEYS.length + keys.length > MAX_ANNOTATION_BYTES) {
+      const cause = `The keys for the Secret ${this.name} have over 256 KiB of names.`;
+      throw stalled("TooLarge", `${cause} Publish fewer.`);
+    }
     await this.write(secret, values, removed, { [PUBLISHED_KEYS]: keys });
   }
 
