@@ -109,7 +109,7 @@ test("one folder and one list make a kind with the whole lifecycle", async () =>
   service.isFull = true;
   await apply();
   await orders.expectReason("QuotaExceeded");
-  expect(await orders.status()).toMatchObject({ creation: "Refused" });
+  await expect.poll(() => orders.status()).toMatchObject({ creation: "Refused" });
   Object.assign(service, { isFull: false, losesCreates: true });
   await orders.expectReason("Available");
   const [queue, second] = service.queues.values();
