@@ -10,6 +10,8 @@ export const WARNING = "chandler.dev/warning";
 export const ERROR = "chandler.dev/error";
 /** The keys of a Secret that Chandler composed, and so will remove when nothing asks for them. */
 export const COMPOSED_KEYS = "chandler.dev/composed-keys";
+/** On a composed Secret or a Token: any new value replaces what was generated. */
+export const ROTATE_AT = "chandler.dev/rotate-at";
 
 /** The reason of the Event, or the type of the condition, that reports a slip. */
 export const UNKNOWN_ANNOTATION = "UnknownAnnotation";

@@ -9,7 +9,6 @@ export const TEMPLATE_FROM = "chandler.dev/template-from";
 export const COPY_FROM = "chandler.dev/copy-from";
 export const GENERATE = "chandler.dev/generate.";
 export const ROTATE = "chandler.dev/rotate.";
-export const ROTATE_ALL = "chandler.dev/rotate-at";
 
 /** A Secret with keys to compose, with traces of Chandler to clear away, or with a slip to point out. */
 export function isTarget(annotations: StringMap): boolean {

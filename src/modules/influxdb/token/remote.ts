@@ -1,4 +1,5 @@
 import { listSome } from "../../../formats/messages.ts";
+import { ROTATE_AT } from "../../../runtime/annotations.ts";
 import { stalled } from "../../../runtime/conditions.ts";
 import type { Live, Refusal, Remote, Survey } from "../../../runtime/managed/remote.ts";
 import { asRefusal } from "../../../runtime/managed/remote-error.ts";
@@ -10,7 +11,7 @@ import { creatorUidIn } from "./descriptions.ts";
 import { Keyring } from "./keyring.ts";
 import type { TokenLists } from "./lists.ts";
 import { fingerprintOf, orderFor, type TokenVisit } from "./permissions.ts";
-import { ROTATE_AT, Rotation } from "./rotation.ts";
+import { Rotation } from "./rotation.ts";
 import { TokenSecret } from "./secret.ts";
 
 type LiveToken = Authorization & Live;

@@ -1,4 +1,5 @@
 import { backoffMs } from "../../../net/backoff.ts";
+import { ROTATE_AT } from "../../../runtime/annotations.ts";
 import { NotReady, stalled, waiting } from "../../../runtime/conditions.ts";
 import { asRefusal } from "../../../runtime/managed/remote-error.ts";
 import { isTerminating } from "../../../runtime/namespaces.ts";
@@ -6,8 +7,6 @@ import { type Authorization, Id } from "../api/replies.ts";
 import type { Keyring } from "./keyring.ts";
 import { fingerprintOf, isFilledBy, orderFor, type TokenVisit } from "./permissions.ts";
 import type { Stored, TokenSecret } from "./secret.ts";
-
-export const ROTATE_AT = "chandler.dev/rotate-at";
 
 /** Something that keeps emptying the Secret must not fill the server with tokens. */
 const LOSS_BACKOFF = { firstMs: 1000, maxMs: 600_000 };

@@ -1,10 +1,12 @@
 // Generated values are kept in a Secret that neither Git nor the target owns, and copied from there.
+
 import * as z from "zod";
 import { fingerprint } from "../../../formats/digest.ts";
 import { own, type StringMap, tryParseJson } from "../../../formats/json.ts";
 import { withSuffix } from "../../../kube/names.ts";
+import { ROTATE_AT } from "../../../runtime/annotations.ts";
 import { SEND_ONLY_TO } from "../../../runtime/grants.ts";
-import { GENERATE, ROTATE, ROTATE_ALL } from "../annotations.ts";
+import { GENERATE, ROTATE } from "../annotations.ts";
 import type { Node } from "../gather.ts";
 import type { Material, MaterialName } from "../material.ts";
 import type { Problem } from "../problem.ts";
@@ -133,7 +135,7 @@ export function generatorWarnings({ material, recipe, keeper }: Node): Problem[]
 }
 
 function requestsFor(key: string, annotations: StringMap): string[] {
-  return [ROTATE_ALL, ROTATE + key].flatMap((name) => {
+  return [ROTATE_AT, ROTATE + key].flatMap((name) => {
     const value = annotations[name]?.trim();
     return value ? fingerprint(name, value).slice(0, 10) : [];
   });
