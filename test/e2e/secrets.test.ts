@@ -170,6 +170,9 @@ test("an immutable Secret says so", async () => {
   expect(await ns.data("web")).toEqual({ A: "old" });
   await ns.annotate("web", recipe([], { A: "old" }));
   await expect.poll(() => ns.report("web", "error")).toBe("");
+
+  await ns.create("empty", {}, recipe([], { A: "new" }), { immutable: true });
+  await ns.expectError("empty", "immutable");
 });
 
 test("typed Secrets have their placeholders filled, and keep the keys that their type needs", async () => {

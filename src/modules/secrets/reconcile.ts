@@ -136,7 +136,12 @@ async function store(
     changes = plan();
   }
 
-  const patch = { metadata: { annotations: changes.annotations }, data: changes.data };
+  // To the server, even `data: {}` is a change to an immutable Secret that has none.
+  const hasData = Object.keys(changes.data).length > 0;
+  const patch = {
+    metadata: { annotations: changes.annotations },
+    ...(hasData && { data: changes.data }),
+  };
   contest.settle(secretMaterial(await context.patch(Secret, secret, patch)));
   if (undone.length > 0) contest.repaired(now);
   announce(changes, withWarning(composition, contest.warning), keys, context);
