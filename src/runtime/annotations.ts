@@ -25,7 +25,7 @@ const ASKS_FOR_KEYS =
 const MOST_SLIPS = 3;
 
 /** What users write, and where it has an effect. A name that ends in a dot is followed by a key. */
-const WRITTEN_BY_USERS: Readonly<Record<string, readonly Bearer[]>> = {
+export const WRITTEN_BY_USERS: Readonly<Record<string, readonly Bearer[]>> = {
   "fancycrets.secretSource.": ["Secret"],
   "fancycrets.secretFormat.": ["Secret"],
   "chandler.dev/var.": ["Secret"],

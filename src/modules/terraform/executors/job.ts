@@ -1,6 +1,7 @@
 import { printable, quote, truncate } from "../../../formats/messages.ts";
 import type { Kind } from "../../../kube/kind.ts";
 import type { KubeObject } from "../../../kube/object.ts";
+import { isObjectName } from "../../../kube/object.ts";
 import { Job, Pod, Role, RoleBinding, ServiceAccount } from "../../../kube/workloads.ts";
 import { stalled } from "../../../runtime/conditions.ts";
 import type { Settings } from "../../../runtime/setting.ts";
@@ -27,7 +28,9 @@ export class JobExecutor implements Executor {
     this.imageFor(launch);
     const { serviceAccountName: name } = launch.options.runner;
     const qualified = `${launch.draft.metadata.namespace}/${name}`;
-    if (!name || this.accounts.includes(name) || this.accounts.includes(qualified)) return;
+    const isListed = this.accounts.some((one) => one === name || one === qualified);
+    // Or "other/account" would pass for the entry that is another namespace's.
+    if (!name || (isListed && isObjectName(name))) return;
     const cure =
       "Add it to the operator's --terraform-service-accounts, or remove spec.runner.serviceAccountName.";
     throw stalled("NotAllowed", `Terraform may not run as ${quote(qualified)}. ${cure}`);
