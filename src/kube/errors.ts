@@ -68,10 +68,13 @@ export function refusal(code: number, body: unknown, action?: Action): ApiError 
     return new MissingPermission(user, describe({ ...action, verb: lacked, name: undefined }));
   }
 
-  const sentValues = action.resource.confidential && /create|update|patch/.test(action.verb);
-  const detail = sentValues ? withoutValues(status) : truncate(status.message, 1000);
+  // Admission is shown the object on a delete too.
+  const mayQuote = action.resource.confidential && /create|update|patch|delete/.test(action.verb);
+  // A gateway in front of the server may quote the request's header.
+  const words = status.message.replace(/\b(Bearer|Basic) \S{12,}/g, "$1 …");
+  const detail = mayQuote ? withoutValues(status) : truncate(words, 1000);
   const message = `Cannot ${describe(action)}: ${summary}${detail ? `: ${detail}` : ""}`;
-  return new ApiError(message, code, causes, sentValues ? "" : status.message);
+  return new ApiError(message, code, causes, mayQuote ? "" : words);
 }
 
 export function describe({ verb, resource, namespace, name, subresource }: Action): string {

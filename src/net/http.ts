@@ -152,7 +152,9 @@ export class HttpClient {
       request.onProgress?.(size);
     }
     const status = incoming.statusCode ?? 0;
-    return { status, headers: incoming.headers, body: Buffer.concat(chunks) };
+    // These are a proxy's words, not the service's, and may quote the proxy's password.
+    const body = Buffer.concat(status === 407 ? [] : chunks);
+    return { status, headers: incoming.headers, body };
   }
 
   private async connectOptions(url: URL): Promise<https.RequestOptions> {

@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { structuredPatch } from "diff";
-import { type JsonObject, objectAt, own } from "../../formats/json.ts";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectAt,
+  own,
+  valueAt,
+} from "../../formats/json.ts";
 import { writeYaml } from "../../formats/yaml-output.ts";
 
 const MAX_EDITS = 5000;
+const SHOWN_OF_A_SECRET = ["apiVersion", "kind", "type", "immutable"];
 
 /** The lines that differ between two forms of an object, with some context. Secrets' values are hidden. */
 export function diffLines(before: JsonObject, after: JsonObject): string[] {
@@ -17,16 +25,22 @@ export function diffLines(before: JsonObject, after: JsonObject): string[] {
   return patch.hunks.flatMap(({ lines }, index) => (index === 0 ? lines : ["...", ...lines]));
 }
 
+/** A plan comes before the server has judged the release, so a Secret's fields may be misspelt. */
 function masked(object: JsonObject, before: JsonObject): JsonObject {
   if (object.kind !== "Secret") return object;
-  const hide = (field: string): [string, JsonObject] => {
-    const entries = Object.entries(objectAt(object, field)).map(([key, value]) => {
-      const isSame = isDeepStrictEqual(own(objectAt(before, field), key), value);
-      return [key, isSame ? "(hidden)" : "(hidden, new)"];
-    });
-    return [field, Object.fromEntries(entries)];
-  };
   const { annotations: _, ...metadata } = objectAt(object, "metadata");
-  const fields = ["data", "stringData"].filter((field) => object[field]);
-  return { ...object, metadata, ...Object.fromEntries(fields.map(hide)) };
+  const fields = Object.entries(object).map(([field, value]) => [
+    field,
+    SHOWN_OF_A_SECRET.includes(field) ? value : hidden(value, own(before, field)),
+  ]);
+  return { ...Object.fromEntries(fields), metadata };
+}
+
+function hidden(value: Json, before: Json | undefined): Json {
+  const word = (now: Json, was: Json | undefined): string =>
+    isDeepStrictEqual(now, was) ? "(hidden)" : "(hidden, new)";
+  if (!isJsonObject(value)) return word(value, before);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, now]) => [key, word(now, valueAt(before, key))]),
+  );
 }

@@ -53,9 +53,14 @@ async function publishVariables(visit: Visit, addon: Addon): Promise<void> {
 
   const valueAt = (key: string | undefined): string | undefined => key && own(variables, key);
   const { status } = draft;
-  status.url = valueAt(url) || status.url;
-  status.admin_url = valueAt(adminUrl) || status.admin_url;
+  status.url = withoutLogin(valueAt(url)) || status.url;
+  status.admin_url = withoutLogin(valueAt(adminUrl)) || status.admin_url;
   status.version = valueAt(product.versionKey) || status.version;
+}
+
+/** More people can read a status than a Secret. */
+function withoutLogin(url: string | undefined): string | undefined {
+  return url?.replace(/\/\/[^/]*@/, "//");
 }
 
 async function readVariables({ product, api }: Visit, addon: Addon): Promise<StringMap> {

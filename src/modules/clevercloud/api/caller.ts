@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
+import { redact } from "../../../formats/redaction.ts";
 import { type HttpClient, type HttpReply, type HttpRequest, NoReply } from "../../../net/http.ts";
 import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 import type { HttpExchange } from "../../../runtime/metrics.ts";
@@ -52,10 +53,13 @@ export class Caller {
     const parsed = isSuccess && json !== undefined ? call.reply.safeParse(json) : undefined;
     if (parsed?.success) return parsed.data;
 
-    const { account } = this.options;
-    const redact = (words: string): string =>
-      call.confidential ? "" : this.withoutCredentials(words);
-    const error = errorFor(reply, { what: call.what, account, redact });
+    const { account, credentials } = this.options;
+    const error = errorFor(reply, {
+      what: call.what,
+      account,
+      isConfidential: call.confidential ?? false,
+      redact: (words) => redact(words, Object.values(credentials)),
+    });
     if (error.reason === "RateLimited") {
       const waitMs = error.retryAfterMs ?? DEFAULT_PAUSE_MS;
       this.pause = { until: performance.now() + waitMs, error };
@@ -99,11 +103,6 @@ export class Caller {
         seconds: (performance.now() - startedAt) / 1000,
       });
     }
-  }
-
-  private withoutCredentials(words: string): string {
-    const secrets: string[] = Object.values(this.options.credentials);
-    return secrets.reduce((text, secret) => text.replaceAll(secret, "…"), words);
   }
 }
 

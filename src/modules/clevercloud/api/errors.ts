@@ -20,12 +20,18 @@ export interface Attempt {
   readonly what: string;
   /** Whose credentials were used. */
   readonly account: string;
+  /** The words of an error might quote values that are not known here, so they are left out. */
+  readonly isConfidential: boolean;
   /** Takes anything secret out of the service's own words. */
   redact(words: string): string;
 }
 
-function summary(status: number, words: string | undefined, { what, redact }: Attempt): string {
-  const aside = words ? ` (${printable(truncate(redact(words), 300))})` : "";
+function summary(
+  status: number,
+  words: string | undefined,
+  { what, isConfidential, redact }: Attempt,
+): string {
+  const aside = words && !isConfidential ? ` (${printable(truncate(redact(words), 300))})` : "";
   return `Cannot ${what}: Clever Cloud answered ${status}${aside}.`;
 }
 
@@ -59,7 +65,9 @@ export function errorFor(reply: HttpReply, attempt: Attempt): RemoteError {
     return lasting("PaymentRequired", "Give the organisation a default payment method.");
   // A page from a proxy or a router says nothing of the add-on, least of all that it is gone.
   if (isNotOurs || status < 400 || status === 408) {
-    const type = printable(truncate(headers["content-type"] ?? "no content type", 60));
+    const type = printable(
+      truncate(attempt.redact(headers["content-type"] ?? "no content type"), 60),
+    );
     return passing(
       "UnexpectedReply",
       `That is not its API's answer (${type}). Check the endpoint and any proxy.`,

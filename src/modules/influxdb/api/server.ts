@@ -1,11 +1,15 @@
 import type * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
 import { codeOf, printable, truncate } from "../../../formats/messages.ts";
+import { redact } from "../../../formats/redaction.ts";
 import { DestinationRefused } from "../../../net/destination.ts";
 import { type HttpClient, type HttpReply, type HttpRequest, NoReply } from "../../../net/http.ts";
 import { RemoteError } from "../../../runtime/managed/remote-error.ts";
 import type { HttpExchange } from "../../../runtime/metrics.ts";
 import { type Attempt, errorFor, lasting, notInfluxDb } from "./errors.ts";
+
+/** One that the server has just made, or lists, is not known here. It has 88 characters, and a uid 36. */
+const LIKE_A_TOKEN = /[-\w=]{40,}/g;
 
 export interface Credential {
   readonly token: string;
@@ -54,7 +58,7 @@ export class Server {
     const { method, path, query, body, guard } = call;
     const url = new URL(`${this.url}/api/v2${path}`);
     url.search = new URLSearchParams(query).toString();
-    const attempt = this.attempt(call.what, credential);
+    const attempt = this.attempt(call.what, credential, path.startsWith("/authorizations"));
     const reply = await this.send(attempt, {
       method,
       url,
@@ -71,9 +75,18 @@ export class Server {
     throw errorFor(reply, attempt);
   }
 
-  private attempt(what: string, { token, holder }: Credential): Attempt {
-    const redact = (words: string): string => (token ? words.replaceAll(token, "…") : words);
-    return { what, holder, redact, slip: slipIn(token), host: new URL(this.url).host };
+  private attempt(what: string, { token, holder }: Credential, isAboutTokens = false): Attempt {
+    const withoutTokens = (words: string): string => {
+      const rest = redact(words, [token]);
+      return isAboutTokens ? rest.replace(LIKE_A_TOKEN, "…") : rest;
+    };
+    return {
+      what,
+      holder,
+      redact: withoutTokens,
+      slip: slipIn(token),
+      host: new URL(this.url).host,
+    };
   }
 
   private async send(attempt: Attempt, request: HttpRequest): Promise<HttpReply> {

@@ -110,6 +110,7 @@ async function carryOut({ claim, mask, children, say, options }: Parts): Promise
     secrets: await withEarlierSecrets(frozen.recipe.secrets, claim),
   };
   mask.add(recipe.secrets);
+  mask.addAddresses(recipe.source, { ...options.env, ...recipe.env });
 
   const timeout = `The run took over ${order.timeoutMs / 1000} s. What it had done is in the state. Raise spec.runner.timeout.`;
   setTimeout(

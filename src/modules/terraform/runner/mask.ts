@@ -1,5 +1,8 @@
 import * as z from "zod";
 import { tryParseJson } from "../../../formats/json.ts";
+import { formsOf, passwordsIn, replaceForms } from "../../../formats/redaction.ts";
+import type { Environment } from "../../../net/proxy.ts";
+import type { Source } from "../protocol/order.ts";
 
 /** Anything shorter would be found in ordinary words, and hides nothing. */
 const SHORTEST = 4;
@@ -31,13 +34,24 @@ export class Mask {
 
   add(secrets: readonly string[]): void {
     for (const secret of secrets) {
-      const pieces = [secret, ...secret.split("\n"), ...stringsIn(tryParseJson(secret))].map(
-        (piece) => piece.trim(),
-      );
+      const pieces = [
+        secret,
+        ...secret.split("\n"),
+        ...stringsIn(tryParseJson(secret)),
+        ...passwordsIn(secret),
+      ].map((piece) => piece.trim());
       for (const piece of [secret, ...pieces].filter(({ length }) => length >= SHORTEST)) {
         for (const form of formsOf(piece)) this.forms.add(form);
       }
     }
+  }
+
+  /** Git quotes its URL, whose query may be a signature, and any program may quote its proxy's. */
+  addAddresses(source: Source, env: Environment): void {
+    const url = "git" in source ? source.git.url : "";
+    const proxies = Object.entries(env).filter(([name]) => /_proxy$/i.test(name));
+    const addresses = [url, ...proxies.map(([, address = ""]) => address)];
+    this.add([...addresses.flatMap(passwordsIn), url.replace(/^[^?]*\??/, "")]);
   }
 
   /** Adds what a state marks as sensitive. */
@@ -55,24 +69,7 @@ export class Mask {
     this.add(stringsIn([marked, sensitive.map(({ value }) => value)]));
   }
 
-  readonly apply = (text: string): string => {
-    const present = [...this.forms].filter((form) => text.includes(form));
-    const longestFirst = present.sort((a, b) => b.length - a.length);
-    return longestFirst.reduce((masked, form) => masked.replaceAll(form, "(sensitive)"), text);
-  };
-}
-
-function formsOf(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const quoted = JSON.stringify(secret).slice(1, -1);
-  // Go's JSON escapes these three, and HCL doubles the sign that would begin a template.
-  const inGo = quoted.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
-  const inHcl = quoted.replace(/([$%])\{/g, "$1$1{");
-  const inUrl = [
-    encodeURIComponent(bytes.toString()),
-    new URLSearchParams({ "": secret }).toString().slice(1),
-  ];
-  return [secret, quoted, inGo, inHcl, ...inUrl, bytes.toString("base64").replace(/=+$/, "")];
+  readonly apply = (text: string): string => replaceForms(text, this.forms, "(sensitive)");
 }
 
 function memberOf(holder: unknown, key: string | number): unknown {
