@@ -512,8 +512,8 @@ test("the commands, given bad files and servers that quote the request", async (
     "unencoded.yaml": `${head}data:\n  password: ${value}\n`,
     "unquoted.yaml": `${head}stringData:\n  password: *${value}\n`,
     "unclosed.toml": `[api]\ntoken = "${value}\n`,
-    "listed.yaml": `api:\n  token: ['${value}']\n`,
     "endpoint.yaml": `api:\n  token: a\n  endpoint: '${withLogin("ftp://api.invalid", value)}'\n`,
+    "proxied.yaml": `api:\n  token: '${value}'\n  endpoint: https://api.invalid\n`,
     "kubeconfig.yaml": `users:\n- name: a\n  user:\n    token: "${value}\n`,
   });
 
@@ -534,7 +534,7 @@ test("the commands, given bad files and servers that quote the request", async (
     ["render", "sound.json", "-o", "yaml"],
     ["render", "unencoded.yaml"],
     ["render", "unquoted.yaml"],
-    ...["unclosed.toml", "listed.yaml", "endpoint.yaml"].map((file) => [
+    ...["unclosed.toml", "endpoint.yaml", "proxied.yaml"].map((file) => [
       ...doctor,
       "--config",
       file,
@@ -549,7 +549,7 @@ test("the commands, given bad files and servers that quote the request", async (
       kubeconfigFor(tunnelled, { token: value }),
     ],
   ];
-  const env = { CLEVER_OPERATOR_API_ENDPOINT: world.cloud.simulator.url };
+  const env = { CLEVER_OPERATOR_API_ENDPOINT: world.cloud.simulator.url, HTTPS_PROXY: world.proxy };
   const said = await Promise.all(
     commands.map(async (args) => [args.join(" "), await output(args, { cwd, env })]),
   );
