@@ -1,6 +1,6 @@
 import { type Backoff, backoffMs, jittered, pause } from "../net/backoff.ts";
-import type { Client } from "./client.ts";
-import { hasStatus } from "./errors.ts";
+import type { Client, WatchEvent } from "./client.ts";
+import { ApiError, hasStatus } from "./errors.ts";
 import type { Kind } from "./kind.ts";
 import { isNewer, type KubeObject } from "./object.ts";
 
@@ -110,20 +110,28 @@ export class Reflector<T extends KubeObject> {
     });
     this.mirror.connected();
 
-    for await (const event of events) {
-      if (event.type === "BOOKMARK") {
-        this.version = event.version;
-        continue;
-      }
-      if (event.type === "DELETED") this.mirror.remove(event.object);
-      else this.mirror.put(event.object);
-      this.version = event.object.metadata.resourceVersion;
+    try {
+      for await (const event of events) this.hear(event);
+    } catch (error) {
+      // From the same version, the server would meet the same error again.
+      if (error instanceof ApiError && error.status !== 429) this.version = undefined;
+      throw error;
     }
 
     this.heardSinceCheck = this.version !== fromVersion;
     if (!this.heardSinceCheck && performance.now() - startedAt < 1000) {
       throw new Error("the server ended the watch at once");
     }
+  }
+
+  private hear(event: WatchEvent<T>): void {
+    if (event.type === "BOOKMARK") {
+      this.version = event.version;
+      return;
+    }
+    if (event.type === "DELETED") this.mirror.remove(event.object);
+    else this.mirror.put(event.object);
+    this.version = event.object.metadata.resourceVersion;
   }
 }
 

@@ -100,6 +100,17 @@ test.each([
   expect(proxy.count(LISTS)).toBe(2);
 });
 
+test("a version at which the server's watch keeps failing is left behind by a list", async () => {
+  const ns = await cluster.namespace();
+  const { proxy, informer, expectSeen } = await mirror(ns);
+  const failure = { type: "ERROR", object: { kind: "Status", code: 500 } };
+  proxy.intercept = (request, response) =>
+    isWatch(request) && Boolean(response.end(`${JSON.stringify(failure)}\n`));
+  await informer.start();
+  await ns.create("a", { v: "1" });
+  await expectSeen({ a: "1" });
+});
+
 test("a watch that cannot be opened again is a problem, even with no error", async () => {
   const { proxy, informer } = await mirror(await cluster.namespace(), 1);
   await informer.start();
