@@ -118,8 +118,10 @@ export class Custody {
   private async acquire(finalizer: string): Promise<Secret> {
     const { draft, context } = this.subject;
     const existing = await this.read();
-    this.refuseIfLost(undefined);
-    if (existing && !(STATE_OF in existing.metadata.annotations)) {
+    const isState = existing !== undefined && STATE_OF in existing.metadata.annotations;
+    // After a restore the status names the Secret by a uid that it no longer has, and nothing is lost.
+    if (!isState) this.refuseIfLost(undefined);
+    if (existing && !isState) {
       const cure =
         'Set spec.state.secretName to another name. To bring a state in, use "chandler state push".';
       throw stalled(
@@ -127,12 +129,13 @@ export class Custody {
         `The Secret ${this.name} is not a state of Chandler's. ${cure}`,
       );
     }
-    if (draft.spec.adopt === this.name && !draft.status.state)
+    if (draft.spec.adopt === this.name && (existing || !draft.status.state))
       return this.adopt(existing, finalizer);
 
     const earlier = draft.status.state ? undefined : draft.metadata.annotations[REMOTE_ID];
     if (existing) {
-      const cure = `To take it over, set spec.adopt: ${this.name}. For a new, empty one, use another name.`;
+      const afresh = draft.status.state ? "" : " For a new, empty one, use another name.";
+      const cure = `To take it over, set spec.adopt: ${this.name}.${afresh}`;
       throw stalled("PossibleCopy", `The Secret ${this.name} has another object's state. ${cure}`);
     }
     if (earlier && draft.metadata.annotations[CREATE_DESPITE] !== earlier) {
@@ -153,8 +156,9 @@ export class Custody {
     for (const kind of KINDS) {
       const holder = (await context.list(kind, this.namespace)).find(
         ({ metadata, status }) =>
-          RunnableStatus.safeParse(status).data?.state?.secretName === this.name ||
-          secret.metadata.annotations[STATE_OF] === holderName(kind.kind, metadata),
+          metadata.uid !== draft.metadata.uid &&
+          (RunnableStatus.safeParse(status).data?.state?.secretName === this.name ||
+            secret.metadata.annotations[STATE_OF] === holderName(kind.kind, metadata)),
       );
       const cure = "Delete that object with deletionPolicy: Retain, or remove spec.adopt.";
       if (holder)
