@@ -21,25 +21,27 @@ export function stateCommand(): Command {
     .description("Replace the state")
     .argument("<file>", "A state file, or - for standard input")
     .option("--force", "Even if the stored state is newer, or of another lineage")
-    .action(async (reference: string, path: string, flags: TargetFlags & { force?: boolean }) => {
-      const file = await (path === "-" ? readText("<stdin>", process.stdin) : readTextFile(path));
-      if (file.lossy)
-        throw new FileError({ file: file.name }, "is not UTF-8 or UTF-16 text. Save it as UTF-8.");
-      await withTarget(reference, flags, async (target) => {
-        const done = await stateTools(target).push(
-          target.object,
-          target.client,
-          file.text,
-          flags.force ?? false,
-        );
+    .action((reference: string, path: string, flags: TargetFlags & { force?: boolean }) =>
+      withTarget(reference, flags, async (target) => {
+        const tools = stateTools(target);
+        const state = await readState(path, tools.maxBytes);
+        const done = await tools.push(target.object, target.client, state, flags.force ?? false);
         process.stdout.write(`${done}\n`);
-      });
-    });
+      }),
+    );
   return new Command("state")
     .description("Read or replace an object's Terraform state")
     .addHelpText("afterAll", HELP)
     .addCommand(pull)
     .addCommand(push);
+}
+
+async function readState(path: string, maxBytes: number): Promise<string> {
+  const file = await (path === "-"
+    ? readText("<stdin>", process.stdin, maxBytes)
+    : readTextFile(path, maxBytes));
+  if (!file.lossy) return file.text;
+  throw new FileError({ file: file.name }, "is not UTF-8 or UTF-16 text. Save it as UTF-8.");
 }
 
 function stateTools({ tools }: Target): StateTools {

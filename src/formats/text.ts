@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "./messages.ts";
 import { FileError } from "./user-error.ts";
 
-const MAX_FILE_MIB = 64;
+const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 export interface TextFile {
   readonly name: string;
@@ -13,19 +13,22 @@ export interface TextFile {
   readonly lossy: boolean;
 }
 
-export function readTextFile(path: string): Promise<TextFile> {
-  return readText(path, createReadStream(path));
+export function readTextFile(path: string, maxBytes = MAX_FILE_BYTES): Promise<TextFile> {
+  return readText(path, createReadStream(path), maxBytes);
 }
 
-export async function readText(name: string, input: Readable): Promise<TextFile> {
+export async function readText(
+  name: string,
+  input: Readable,
+  maxBytes = MAX_FILE_BYTES,
+): Promise<TextFile> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of input) {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > MAX_FILE_MIB * 2 ** 20)
-        throw new Error(`it is over ${MAX_FILE_MIB} MiB; split it`);
+      if (size > maxBytes) throw new Error(`it is over ${maxBytes / 2 ** 20} MiB; split it`);
     }
   } catch (error) {
     const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);

@@ -23,6 +23,8 @@ export interface NeededRole {
 }
 
 export interface StateTools {
+  /** The most that `pull` can give, and so what `push` has to take. */
+  readonly maxBytes: number;
   pull(object: CustomObject, client: Client): Promise<Buffer>;
   /** Returns what it did, in words. */
   push(object: CustomObject, client: Client, state: string, force: boolean): Promise<string>;

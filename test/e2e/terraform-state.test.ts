@@ -189,6 +189,34 @@ describe("state", () => {
     expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);
   });
 
+  test("one that is restored together with its object's status can be adopted", async () => {
+    const it = await started();
+    const db = await it.ready(inline(it.gated(), { deletionPolicy: "Retain" }));
+    const [status, { metadata, data }] = [await db.status(), await it.ns.get("db-tfstate")];
+    await db.delete();
+    await db.expectGone();
+    await it.ns.delete("db-tfstate");
+    await it.ns.create("db-tfstate", {}, metadata.annotations, { data });
+    await db.create(inline(it.gated()));
+    await db.setStatus(status);
+
+    await db.recheck();
+    await db.expectReason("PossibleCopy", "set spec.adopt: db-tfstate.");
+    await db.edit({ adopt: "db-tfstate" });
+    await db.expectReason("Available");
+    expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);
+  });
+
+  test("one that is larger than other files may be can be pushed", async () => {
+    const it = await bench(cluster);
+    await it.module().create(inline(THING));
+    const state = `{"version":4,"lineage":"a","serial":9}${" ".repeat(65 * 2 ** 20)}`;
+    expect(await it.chandler(["state", "push", "tfm/db", "-"], state)).toMatchObject({
+      stderr: "",
+      stdout: expect.stringContaining("Stored serial 9"),
+    });
+  });
+
   test("the module's backend is replaced, unless it is to be kept", async () => {
     const it = await started();
     const kept = { isRefusing: false };

@@ -15,7 +15,7 @@ import {
   secretsThrough,
 } from "./protocol/shelves.ts";
 import { mayList, summaryOf } from "./protocol/state.ts";
-import { DamagedVault, type Shelf, Vault } from "./protocol/vault.ts";
+import { DamagedVault, MAX_BLOB_BYTES, type Shelf, Vault } from "./protocol/vault.ts";
 import { resources } from "./report.ts";
 import { SIMPLE_BLUEPRINT } from "./simple/blueprint.ts";
 import type { RunnableSpec } from "./specs.ts";
@@ -41,6 +41,7 @@ function toolsFor<Spec extends RunnableSpec, Status extends RunnableStatus>(
       return plan ? [plan] : [];
     },
     state: {
+      maxBytes: MAX_BLOB_BYTES,
       pull: (object, client) => open(object, client).pull(),
       push: (object, client, state, force) => open(object, client).push(Buffer.from(state), force),
     },
