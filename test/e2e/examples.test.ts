@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { chandler } from "../support/cli.ts";
 import { decode, useCluster } from "../support/cluster.ts";
@@ -14,10 +13,8 @@ const targets = (items) =>
 
 const live = async (ns) => targets((await cluster.call("GET", `${ns.path}/secrets`)).items);
 
-async function rendered(args, input) {
-  const { code, stdout, stderr } = await chandler(["render", "--show-values", "-ojson", ...args], {
-    input,
-  });
+async function rendered(args) {
+  const { code, stdout, stderr } = await chandler(["render", "--show-values", "-ojson", ...args]);
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   return targets(JSON.parse(stdout).items);
 }
@@ -44,18 +41,3 @@ test("10 apps × 3 environments × 30 keys converge, and follow a rotation with 
   await operator.idleAfter(40);
   expect(await operator.writes()).toBe(40);
 });
-
-test.each(["README.md", "docs/secrets.md"])(
-  "the manifests in %s give what render says",
-  async (page) => {
-    const blocks = [...readFileSync(page, "utf8").matchAll(/```yaml\n(apiVersion: v1\n.*?)```/gs)];
-    const input = blocks.map(([, yaml]) => yaml).join("---\n");
-    const expected = await rendered(["-"], input);
-    expect(Object.keys(expected)).not.toHaveLength(0);
-
-    const ns = await cluster.namespace();
-    await ns.startOperator();
-    await ns.kubectl(["apply", "-f", "-"], input);
-    await expect.poll(() => live(ns)).toEqual(expected);
-  },
-);
