@@ -23,7 +23,7 @@ Examples:
   chandler explain deployment/web    # and if not, where is it stuck?
   chandler help migrate`;
 
-function chandlerCommand(name: string): Command {
+export function chandlerCommand(name: string): Command {
   return new Command(name)
     .description("A Kubernetes operator that supplies applications with the Secrets they want")
     .version(VERSION)

@@ -15,8 +15,12 @@ const NOT_RUN = {
   "docs/trying.md#on-your-own-cluster": "make would build again under the other tests",
   "docs/installing.md#installing": "It needs a container engine and a registry",
   "docs/installing.md#the-package": "It installs globally. release.test.ts installs the package",
-  "docs/architecture.md#from-a-change-to-a-write": "It is a diagram",
-  "docs/architecture.md#the-terraform-module": "It is a diagram",
+};
+
+/** Pages whose blocks are not for this file. */
+const ELSEWHERE = {
+  "docs/architecture.md": "They are diagrams",
+  "docs/adding-a-kind.md": "test/e2e/adding-a-kind.test.ts compiles and runs them",
 };
 
 const claimed = new Set();
@@ -49,7 +53,9 @@ const world = useWorld();
 const { cluster, influx } = world;
 
 test("every block is run by a test, or is listed with the reason why not", () => {
-  const rest = BLOCKS.filter((block) => !claimed.has(block));
+  const rest = BLOCKS.filter(
+    (block) => !claimed.has(block) && !(block.section.split("#")[0] in ELSEWHERE),
+  );
   expect(rest.filter((block) => !(block.section in NOT_RUN)).map(({ where }) => where)).toEqual([]);
   expect(rest.map(({ section }) => section).sort()).toEqual(Object.keys(NOT_RUN).sort());
 });
@@ -113,7 +119,7 @@ describe("with the operator running", () => {
     },
   );
 
-  describe("each in its own namespace", () => {
+  describe("examples", () => {
     firstSteps();
     secrets();
     services();
@@ -134,11 +140,13 @@ function firstSteps() {
   });
 
   example("the tour", { "docs/trying.md#trying-it": "sh" }, async (script) => {
-    const reader = await world.reader();
-    await reader.connectInflux();
-    // Its reader looks again until all is there.
-    for (const line of script.split("\n").filter(Boolean))
-      await expect.poll(() => reader.sh(line), { interval: 1000 }).toBeTruthy();
+    const reader = await world.playground();
+    for (const line of script.split("\n").filter(Boolean)) {
+      // Its reader takes a moment, and looks again if need be.
+      if (line.startsWith("chandler"))
+        await reader.withEach((one) => one.expectReason("Available"));
+      await expect.poll(() => reader.sh(line)).toBeTruthy();
+    }
   });
 
   example("a settings file", { "docs/operating.md#running-the-operator": "yaml" }, async (yaml) => {
@@ -253,7 +261,7 @@ function services() {
       "docs/clever-cloud.md#configuration-from-secrets": "yaml",
     },
     async (script, yaml) => {
-      const [reader, platform] = [await world.reader(), await cluster.namespace()];
+      const [reader, platform] = [await world.playground(), await cluster.namespace()];
       await reader.sh(script);
       await platform.create("mail", { password: "p" }, { "chandler.dev/share-with": "*" });
       await reader.apply(yaml.replace("platform", platform.name));
@@ -287,8 +295,7 @@ function services() {
     "a bucket and its token",
     { "docs/influxdb.md#example": "sh" },
     async (script) => {
-      const reader = await world.reader();
-      await reader.connectInflux();
+      const reader = await world.playground();
       expect(await reader.sh(script)).toContain("HTTP/1.1 204");
     },
     { needs: "curl" },
@@ -335,10 +342,10 @@ function terraform() {
       "docs/opr8r.md#simpleresource-and-moving-from-opr8r": "sh",
     },
     async (module, simple) => {
-      const reader = await world.reader();
+      const reader = await world.playground();
+      expect(await reader.sh(simple)).toMatch(/^session-simple-outputs +Opaque +5/m);
       expect(await reader.sh(module, "yes\n")).toContain("Approved");
       await reader.ns.expectData("shop-db-outputs", { password: expect.stringMatching(/^.{32}$/) });
-      expect(await reader.sh(simple)).toMatch(/^session-simple-outputs +Opaque +5/m);
     },
   );
 
@@ -393,18 +400,6 @@ function channels() {
   );
 }
 
-const MANAGED = [
-  ["PostgreSql", "blog-db"],
-  ["Bucket", "metrics"],
-  ["Token", "metrics-writer"],
-  ["Token", "unnamed"],
-  ["TerraformModule", "shop-db"],
-  ["SimpleResource", "session"],
-];
-
-const managedBy = (reader) => MANAGED.map(([kind, name]) => reader.object(kind, name));
-const each = (reader, act) => Promise.all(managedBy(reader).map(act));
-
 /** The values of every Secret that an application could use. */
 async function valuesOf({ ns }) {
   const { items } = await cluster.call("GET", `${ns.path}/secrets`);
@@ -415,18 +410,19 @@ async function valuesOf({ ns }) {
   );
 }
 
-/** Every kind of thing that has to be saved, in a namespace of its own. */
+/** The playground, with every kind of thing that has to be saved. */
 async function furnished() {
-  const [reader, server] = [await world.reader(), await releaseServer(world.listen)];
-  await reader.connectInflux();
-  await reader.sh("kubectl apply -f examples/chain -f examples/influxdb -f examples/terraform");
+  const [reader, server] = [await world.playground(), await releaseServer(world.listen)];
+  // Unless the tour has been taken.
+  if (!(await reader.ns.get("blog").catch(() => false)))
+    await reader.sh("kubectl apply -f examples/chain -f examples/influxdb -f examples/terraform");
   const permissions = [{ permissionType: "read", resourceType: "buckets" }];
   await reader.object("Token", "unnamed").create({ permissions });
   await allowReleases(reader);
   const nop = reader.object("NopOperator", "apps");
   await nop.create({ operators: [server.entry("app", "1.0.0", [configMap("released")])] });
   await nop.expectReason("Installed");
-  await each(reader, (one) => one.expectReason("Available"));
+  await reader.withEach((one) => one.expectReason("Available"));
   await expect
     .poll(() => valuesOf(reader))
     .toMatchObject({
@@ -442,7 +438,7 @@ function allowReleases(reader) {
 }
 
 async function letGo(reader) {
-  await each(reader, async (one) => {
+  await reader.withEach(async (one) => {
     await one.edit({ deletionPolicy: "Retain" });
     await one.delete();
     await one.expectGone();
@@ -461,7 +457,7 @@ function backup() {
     async (backUp, restore, adopt, putBack) => {
       const original = await furnished();
       const values = await valuesOf(original);
-      const { addon } = await original.object("PostgreSql", "blog-db").status();
+      const holders = await original.holders();
       const addons = () => [...world.cleverCloud.api.addons.values()];
       const places = [original.ns.name];
       const things = async () => ({
@@ -475,7 +471,9 @@ function backup() {
         tokens: (await influx.tokens(original.org)).map(({ id }) => id).sort(),
       });
       const before = await things();
-      expect(before.addons).toEqual([addon]);
+      expect(before.addons).toContain(
+        (await original.object("PostgreSql", "blog-db").status()).addon,
+      );
       await original.sh(backUp);
       expect(original.read("backup.json")).not.toContain('"ownerReferences"');
 
@@ -483,16 +481,14 @@ function backup() {
         const reader = await world.reader();
         places.push(reader.ns.name);
         await reader.sh(`cp ${original.home}/backup.json .\n${restore}`);
-        await each(reader, (one) => one.expectReason("PossibleCopy"));
+        await reader.withEach((one) => one.expectReason("PossibleCopy"));
         return reader;
       }
       async function expectWhole(reader, origin) {
-        await each(reader, (one) => one.recheck());
-        await each(reader, (one) => one.expectReason("Available"));
+        await reader.withEach((one) => one.expectReason("Available"));
         await expect.poll(() => valuesOf(reader)).toEqual(values);
-        expect(await each(reader, async (one) => (await one.status()).origin)).toEqual(
-          MANAGED.map(() => origin),
-        );
+        const origins = await reader.withEach(async (one) => (await one.status()).origin);
+        expect(origins).toEqual(holders.map(() => origin));
         expect(await things()).toEqual(before);
       }
 
@@ -512,9 +508,10 @@ function backup() {
       await letGo(adopter);
       const heir = await restored();
       await heir.sh(putBack);
+      // A status that was put back says Ready by itself. Terraform's objects have had an edit since.
+      await heir.withEach(async (one) => (await one.status()).state || one.recheck());
       await expectWhole(heir, "Created");
-      await each(heir, (one) => one.delete());
-      await each(heir, (one) => one.expectGone());
+      await heir.withEach((one) => one.delete().then(() => one.expectGone()));
       expect(await things()).toEqual({ addons: [], buckets: [], tokens: [] });
     },
     { needs: "jq" },

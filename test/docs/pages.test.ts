@@ -1,9 +1,9 @@
-// What the manual says, against the source and the built command. Its examples are in examples.test.ts.
+// What the manual says, against the source. Its examples are in examples.test.ts.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { chandlerCommand } from "../../src/cli/program.ts";
 import { MODULES } from "../../src/operator/modules.ts";
-import { chandler } from "../support/cli.ts";
 import { CONTRIBUTING, MODULE_PAGES, PAGES, page, SOURCES } from "../support/manual.ts";
 import { reasonsOf } from "../support/reasons.ts";
 
@@ -119,15 +119,14 @@ describe("names", () => {
     expect(wrong(ours, namesIn, (name) => targets.includes(name))).toEqual([]);
   });
 
-  test("each command and flag is in the help of the built command", async () => {
-    const help = await helpOfAll();
-    const flagsOf = (command) => matches([help.get(command)], /(?<=^ {2}(-\w, )?)--?[\w-]+/gm);
+  test("each command and flag is one that the program takes", () => {
+    const commands = new Map(flagsByCommand(chandlerCommand("chandler")));
     const isKnown = (line) => {
       const words = line.replace(/^make run ARGS=/, "chandler run ").split(/[\s"=]+/);
       const named = words.slice(1, 3).filter((word) => /^[a-z_]+$/.test(word));
-      const command = [named.join(" "), named[0]].find((one) => help.has(one));
+      const command = [named.join(" "), named[0]].find((one) => commands.has(one));
       const flags = words.filter((word) => /^--?[a-z]/.test(word));
-      return help.has(command) && flags.every((flag) => flagsOf(command).includes(flag));
+      return commands.has(command) && flags.every((flag) => commands.get(command).includes(flag));
     };
     const commandsIn = ({ spans, blocks }) =>
       matches(
@@ -137,7 +136,7 @@ describe("names", () => {
     expect(ALL.flatMap(commandsIn).length).toBeGreaterThan(50);
     expect(wrong(ALL, commandsIn, isKnown)).toEqual([]);
 
-    const known = [...help.keys()].flatMap(flagsOf);
+    const known = [...commands.values()].flat();
     const foreign = ["--take-ownership", "--force-conflicts", "--cascade", "--check"];
     const flagsIn = ({ spans }) => matches(spans, /^--[a-z-]*[a-z](?![\w-])/);
     const exists = (flag) => [...known, ...foreign].includes(flag);
@@ -145,14 +144,12 @@ describe("names", () => {
   });
 });
 
-/** By the command's words, such as "state pull". */
-async function helpOfAll(words = []) {
-  const { stdout } = await chandler([...words, "--help"]);
-  const listed = matches(
-    [stdout.split(/^Commands:$/m)[1]?.split("\n\n")[0] ?? ""],
-    /(?<=^ {2})\w+/gm,
-  );
-  const names = [...listed.filter((name) => name !== "help"), ...(words.length ? [] : ["runner"])];
-  const below = await Promise.all(names.map((name) => helpOfAll([...words, name])));
-  return new Map([[words.join(" "), stdout], ...below.flatMap((map) => [...map])]);
+/** The flags of a command and of those below it, by their words, such as "state pull". */
+function flagsByCommand(command, words = []) {
+  const options = command.createHelp().visibleOptions(command);
+  const hidden = command.options.filter((option) => option.hidden);
+  return [
+    [words.join(" "), [...options, ...hidden].flatMap(({ short, long }) => [short, long])],
+    ...command.commands.flatMap((one) => flagsByCommand(one, [...words, one.name()])),
+  ];
 }

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, inject } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { CleverCloudSimulator } from "../../src/dev/clever-cloud/simulator.ts";
 import { pathDirectories } from "../../src/dev/programs.ts";
+import { pathOf } from "../../src/kube/kind.ts";
 import { kindsOf, MODULES } from "../../src/operator/modules.ts";
 import { executable } from "./cli.ts";
 import { useCluster } from "./cluster.ts";
@@ -15,6 +16,14 @@ import { listen } from "./server.ts";
 import { run, tool } from "./tools.ts";
 
 const KINDS = await kindsOf(MODULES);
+const HOLDERS = [
+  "PostgreSql",
+  "ConfigProvider",
+  "Bucket",
+  "Token",
+  "TerraformModule",
+  "SimpleResource",
+];
 
 export const objectsIn = (yaml) => parseAllDocuments(yaml).map((document) => document.toJS());
 
@@ -76,6 +85,15 @@ class World {
     for (const stop of this.stops) await stop({ task: {} });
   }
 
+  /** The namespace that `make dev` gives. Tests go on in it from where the last left off, to save runs. */
+  playground() {
+    this.shared ??= this.reader().then(async (reader) => {
+      await reader.connectInflux();
+      return reader;
+    });
+    return this.shared;
+  }
+
   async reader() {
     const { plane } = this.cluster;
     const ns = await this.cluster.namespace();
@@ -130,7 +148,6 @@ class Reader {
     });
   }
 
-  /** What `make dev` provides. Each reader can have an organization of its own. */
   async connectInflux() {
     const { influx } = this.world;
     this.org = await influx.org();
@@ -139,6 +156,23 @@ class Reader {
       addr: influx.url,
       orgName: this.org.name,
     });
+  }
+
+  /** The objects of this namespace that hold something remote. */
+  async holders() {
+    const kinds = KINDS.filter(({ kind }) => HOLDERS.includes(kind));
+    const lists = kinds.map(async (kind) => {
+      const { items } = await this.world.cluster.call(
+        "GET",
+        pathOf(kind, { namespace: this.ns.name }),
+      );
+      return items.map(({ metadata }) => this.object(kind.kind, metadata.name));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  async withEach(act) {
+    return Promise.all((await this.holders()).map(act));
   }
 
   object(kind, name) {
