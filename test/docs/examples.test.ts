@@ -4,7 +4,14 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { writeYaml } from "../../src/formats/yaml-output.ts";
 import { loadSettings } from "../../src/operator/load-settings.ts";
 import { ALL_SETTINGS } from "../../src/operator/settings.ts";
-import { configMap, deployment, object, releaseServer, tarball } from "../support/channels.ts";
+import {
+  configMap,
+  deployment,
+  object,
+  releaseServer,
+  Site,
+  tarball,
+} from "../support/channels.ts";
 import { decode } from "../support/cluster.ts";
 import { BLOCKS, page } from "../support/manual.ts";
 import { hasProgram, objectsIn, useWorld } from "../support/reader.ts";
@@ -432,9 +439,10 @@ async function furnished() {
   return reader;
 }
 
-function allowReleases(reader) {
-  return reader.sh(`kubectl create serviceaccount nop-operator
-    kubectl create rolebinding releases --clusterrole=cluster-admin --serviceaccount=${reader.ns.name}:nop-operator`);
+async function allowReleases({ ns }) {
+  const site = Object.assign(new Site(cluster), { name: ns.name });
+  await site.create(object("v1", "ServiceAccount", "nop-operator"));
+  await site.bind("ClusterRole", "cluster-admin");
 }
 
 async function letGo(reader) {
@@ -480,6 +488,7 @@ function backup() {
       async function restored() {
         const reader = await world.reader();
         places.push(reader.ns.name);
+        await allowReleases(reader);
         await reader.sh(`cp ${original.home}/backup.json .\n${restore}`);
         await reader.withEach((one) => one.expectReason("PossibleCopy"));
         return reader;
@@ -498,7 +507,6 @@ function backup() {
       await letGo(original);
       await expectWhole(adopter, "Adopted");
 
-      await allowReleases(adopter);
       const nop = adopter.object("NopOperator", "apps");
       await nop.expectReason("AlreadyExists", "released");
       const { operators } = (await nop.get()).spec;

@@ -134,13 +134,15 @@ describe("names", () => {
         /(?<=^|[|&] |\()(chandler |make run ARGS=)[^|&#>)\n]+/gm,
       );
     expect(ALL.flatMap(commandsIn).length).toBeGreaterThan(50);
-    expect(wrong(ALL, commandsIn, isKnown)).toEqual([]);
+    // That page adds a flag, in a copy of the source.
+    const shipped = ALL.filter(({ path }) => path !== "docs/adding-a-kind.md");
+    expect(wrong(shipped, commandsIn, isKnown)).toEqual([]);
 
     const known = [...commands.values()].flat();
     const foreign = ["--take-ownership", "--force-conflicts", "--cascade", "--check"];
     const flagsIn = ({ spans }) => matches(spans, /^--[a-z-]*[a-z](?![\w-])/);
     const exists = (flag) => [...known, ...foreign].includes(flag);
-    expect(wrong(PAGES, flagsIn, exists)).toEqual([]);
+    expect(wrong(shipped, flagsIn, exists)).toEqual([]);
   });
 });
 
