@@ -10,6 +10,7 @@ const READ = /^GET(?!.*\/leases)/;
 
 const ANY_MISHAP = Object.keys(MISHAPS);
 const HARMLESS_TO_SENDER = ANY_MISHAP.filter((name) => !name.includes("sender"));
+const UNANSWERED = ["loses its reply", "fails after it took effect"];
 
 const WATCHED = [
   "",
@@ -46,8 +47,9 @@ export const FAULTS = [
   ...times(4, trap("Kubernetes", READ, HARMLESS_TO_SENDER)),
   trap("Kubernetes", /\/leases/, HARMLESS_TO_SENDER),
   ...["Clever Cloud", "InfluxDB"].flatMap((peer) => [
-    ...times(4, trap(peer, CREATE, ANY_MISHAP)),
-    ...times(4, trap(peer, WRITE, HARMLESS_TO_SENDER)),
+    ...times(2, trap(peer, CREATE, ANY_MISHAP)),
+    ...times(3, trap(peer, CREATE, UNANSWERED)),
+    ...times(3, trap(peer, WRITE, HARMLESS_TO_SENDER)),
     ...times(4, trap(peer, READ, HARMLESS_TO_SENDER)),
   ]),
   ...times(3, trap("the release server", READ, HARMLESS_TO_SENDER)),

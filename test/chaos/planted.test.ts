@@ -64,7 +64,8 @@ test.runIf(process.env.CHANDLER_CHAOS_PLANTED).for(BUGS)(
   { timeout: 0 },
   async ({ file, edit, breach }) => {
     const executable = buildWith(file, edit);
-    await expect(runChaos({ seed, faults: FAULTS, executable })).rejects.toThrow(breach);
+    const onRound = ({ faultCount }) => console.error(`Not found after ${faultCount} faults.`);
+    await expect(runChaos({ seed, faults: FAULTS, executable, onRound })).rejects.toThrow(breach);
   },
 );
 

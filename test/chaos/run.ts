@@ -36,9 +36,11 @@ export async function runChaos({ seed, faults, executable, onRound = () => {} })
 
 async function storm(world, random) {
   for (const step of random.shuffle([...CHANGES, ...FAULTS])) {
+    // Most steps meet a leader, and a few pile up while there is none.
+    if (random.between(1, 4) === 1) await expect.poll(() => world.replicas.leader).toBeDefined();
     await step(world, random);
     // Sometimes the operator keeps up, and sometimes changes overtake each other.
-    await sleep(random.pick([0, 0, 100, 400]));
+    await sleep(random.pick([0, 0, 50, 250]));
   }
   await world.traps.clear();
   await Promise.all(world.replicas.pauses);

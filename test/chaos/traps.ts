@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** More would let no request through for a long time, and so test less. */
-const MOST_SET = 4;
+const MOST_SET = 3;
 
 /** Short enough that a request which is held and then listed late stays within --list-lag-seconds. */
 const HELD_MS = 800;
@@ -45,7 +45,7 @@ export class Traps {
   }
 
   set(peer, pattern, mishap) {
-    const rivals = this.waiting.filter((trap) => trap.peer === peer);
+    const rivals = this.waiting.filter((trap) => trap.peer === peer && trap.pattern === pattern);
     if (rivals.length === MOST_SET) this.waiting.splice(this.waiting.indexOf(rivals[0]), 1);
     this.waiting.push({ peer, pattern, mishap });
   }

@@ -20,7 +20,7 @@ const MODULES = ["secrets", "rollout", "clevercloud", "influxdb", "terraform", "
 
 const FLAGS = [
   `--lease-seconds=${LEASE_SECONDS}`,
-  "--list-lag-seconds=3",
+  "--list-lag-seconds=4",
   "--drift-seconds=5",
   "--rollout-settle-seconds=1",
   "--terraform-executor=local",
@@ -73,7 +73,7 @@ export class World {
     const simulator = await CleverCloudSimulator.start();
     onTestFinished(() => simulator.stop());
     simulator.intercept = this.traps.hookFor("Clever Cloud");
-    simulator.api.delays.listLagMs = 1500;
+    simulator.api.delays.listLagMs = 2500;
     this.cleverCloud = { api: simulator.api, account: simulator.accounts.add() };
     const config = join(this.folder, "clever-cloud.json");
     await simulator.writeConfig(config, this.cleverCloud.account);
