@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { generate } from "selfsigned";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../test/support/server.ts";
 import { DestinationRefused, refusalOf } from "./destination.ts";
 import { HttpClient } from "./http.ts";
@@ -98,24 +98,33 @@ test("a request is not sent if the Lease was lost while its connection was made"
   expect(seen).toEqual(["GET"]);
 });
 
-test("a private CA is trusted only when it is given", async () => {
+async function certificate() {
   const extensions = [{ name: "subjectAltName", altNames: [{ type: 7, ip: "127.0.0.1" }] }];
   const { cert, private: key } = await generate([{ name: "commonName", value: "test" }], {
     keyType: "ec",
     algorithm: "sha256",
     extensions,
   });
+  return { cert, key };
+}
+
+test("a private CA is trusted only when it is given", async () => {
+  const { cert, key } = await certificate();
   const server = createTlsServer({ cert, key }, (_, response) => response.end());
   const url = (await listen(server)).replace("http", "https");
   await expect(send(url)).rejects.toMatchObject({ mayHaveArrived: false });
   expect((await send(url, { ca: cert })).status).toBe(200);
 });
 
-test("a name that is not exempt goes through the proxy, unresolved", async () => {
-  const proxy = createServer().on("connect", ({ url }, socket) => {
+test.each(["http", "https"])("a name goes through an %s proxy, unresolved", async (scheme) => {
+  // A proxy's certificate is checked against the process's own authorities.
+  vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const proxy = scheme === "http" ? createServer() : createTlsServer(await certificate());
+  proxy.on("connect", ({ url }, socket) => {
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
     socket.once("data", () => socket.end(`HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n${url}`));
   });
-  const env = { HTTP_PROXY: await listen(proxy) };
+  const env = { HTTP_PROXY: (await listen(proxy)).replace("http", scheme) };
   expect(String((await send("http://service.invalid/", { env })).body)).toBe("service.invalid:80");
 });

@@ -180,7 +180,9 @@ export class HttpClient {
 function whenConnected(outgoing: ClientRequest, listener: () => void): void {
   outgoing.once("socket", (socket) => {
     if (outgoing.reusedSocket) listener();
-    else if (socket instanceof TLSSocket) socket.once("secureConnect", listener);
+    // With a plain http URL, a TLS socket is a proxy's, and its handshake is over.
+    else if (outgoing.protocol === "https:" && socket instanceof TLSSocket)
+      socket.once("secureConnect", listener);
     else if (socket.connecting) socket.once("connect", listener);
     else listener();
   });
