@@ -26,6 +26,8 @@ export type WatchEvent<T> =
 
 export interface ListOptions extends RequestOptions {
   readonly labelSelector?: string;
+  /** Only the object of this name. */
+  readonly name?: string;
 }
 
 export interface ApplyOptions {
@@ -152,6 +154,7 @@ export class Client {
   ): Promise<string> {
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
     if (options?.labelSelector) query.set("labelSelector", options.labelSelector);
+    if (options?.name) query.set("fieldSelector", `metadata.name=${options.name}`);
     for (;;) {
       const { metadata } = await this.page(kind, namespace, query, visit, options);
       if (!metadata.continue) return metadata.resourceVersion;

@@ -55,7 +55,15 @@ export class CustomReconciler<Spec extends CommonSpec, Status extends CommonStat
     return this.behaviour.newMemory();
   }
 
-  async reconcile(object: CustomObject, context: Context<Memory>): Promise<Outcome> {
+  async reconcile(cached: CustomObject, context: Context<Memory>): Promise<Outcome> {
+    const { deletionTimestamp, finalizers } = cached.metadata;
+    const isEnding = deletionTimestamp && finalizers?.includes(this.behaviour.finalizer);
+    // A delete cannot be undone, so it is not decided on a copy that may lack a late Retain.
+    const object = isEnding ? await context.refetch(this.kind) : cached;
+    return object ? this.act(object, context) : {};
+  }
+
+  private async act(object: CustomObject, context: Context<Memory>): Promise<Outcome> {
     const { deletionTimestamp, finalizers = [] } = object.metadata;
     if (deletionTimestamp && !finalizers.includes(this.behaviour.finalizer)) return {};
 

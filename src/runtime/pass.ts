@@ -70,6 +70,14 @@ export class Pass<Memory> implements Context<Memory> {
     return this.services.client.get(kind, name);
   }
 
+  async refetch<T extends KubeObject>(kind: Kind<T>): Promise<T | undefined> {
+    const { namespace, name, uid } = this.subject.metadata;
+    const found: T[] = [];
+    // A list of one, since a controller's Role may list its kind and need not get it.
+    await this.services.client.list(kind, namespace, (object) => found.push(object), { name });
+    return found.find(({ metadata }) => metadata.uid === uid);
+  }
+
   async search<T>(kind: Kind<T>, namespace: string, labelSelector: string): Promise<T[]> {
     const found: T[] = [];
     await this.services.client.list(kind, namespace, (object) => found.push(object), {

@@ -43,6 +43,9 @@ export interface Context<Memory> {
   /** Reads from the server, for fields that the cache does not keep. Nothing is watched. */
   fetch<T>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
 
+  /** Likewise, the object of this pass. Undefined if it has gone. */
+  refetch<T extends KubeObject>(kind: Kind<T>): Promise<T | undefined>;
+
   /** Likewise, those of a namespace that have some labels. */
   search<T>(kind: Kind<T>, namespace: string, labelSelector: string): Promise<T[]>;
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { useClusterWithCrds } from "../support/cluster.ts";
+import { faultProxy } from "../support/fault-proxy.ts";
 import { listen } from "../support/server.ts";
 import { bench, inline, THING } from "../support/terraform.ts";
 
@@ -87,6 +88,22 @@ describe("deleting", () => {
     await db.delete();
     await db.expectGone();
     expect([it.journal(), await it.secretNames()]).toEqual([["create slow"], ["db-tfstate"]]);
+  });
+
+  test("under Retain keeps a state that was pushed after the cache last heard", async () => {
+    const it = await bench(cluster);
+    const proxy = await faultProxy(cluster, await it.kubeconfig());
+    await it.start([], proxy.kubeconfig);
+    const db = it.module();
+    await db.create(inline("this is not HCL", { deletionPolicy: "Retain" }));
+    await db.expectReason("InitFailed");
+    proxy.stallWatches("secrets");
+    const state = JSON.stringify({ version: 4, lineage: "a", serial: 9 });
+    expect((await it.chandler(["state", "push", "tfm/db", "-"], state)).code).toBe(0);
+
+    await db.delete();
+    await db.expectGone();
+    expect((await it.ledger()).state.serial).toBe(9);
   });
 
   test("a namespace destroys with the local executor, and with Jobs holds the state and gives the way out", async () => {
@@ -189,19 +206,32 @@ describe("state", () => {
     expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);
   });
 
-  test("one that is restored together with its object's status can be adopted", async () => {
-    const it = await started();
+  async function restoredWithStatus(it, metadataOfObject) {
     const db = await it.ready(inline(it.gated(), { deletionPolicy: "Retain" }));
     const [status, { metadata, data }] = [await db.status(), await it.ns.get("db-tfstate")];
     await db.delete();
     await db.expectGone();
     await it.ns.delete("db-tfstate");
     await it.ns.create("db-tfstate", {}, metadata.annotations, { data });
-    await db.create(inline(it.gated()));
+    await db.create(inline(it.gated()), metadataOfObject);
     await db.setStatus(status);
-
     await db.recheck();
     await db.expectReason("PossibleCopy", "set spec.adopt: db-tfstate.");
+    return db;
+  }
+
+  test("one that is restored, and whose object is then deleted, is destroyed once adopted", async () => {
+    const it = await started();
+    const db = await restoredWithStatus(it, { finalizers: ["chandler.dev/terraform"] });
+    await db.delete();
+    await db.edit({ adopt: "db-tfstate" });
+    await db.expectGone();
+    expect(it.journal()).toEqual(["create slow", "destroy slow"]);
+  });
+
+  test("one that is restored together with its object's status can be adopted", async () => {
+    const it = await started();
+    const db = await restoredWithStatus(it);
     await db.edit({ adopt: "db-tfstate" });
     await db.expectReason("Available");
     expect([it.journal(), (await db.status()).origin]).toEqual([["create slow"], "Created"]);

@@ -76,10 +76,11 @@ export class TerraformBehaviour<Spec extends RunnableSpec, Status extends Runnab
 
   async cleanUp(draft: Draft<Spec, Status>, context: Context<Sightings>): Promise<void> {
     const custody = await this.begin(draft, context);
-    const secret = await custody.find();
     const isRetained = (): boolean => retains(draft, this.policy);
     const isLetGo = (): boolean =>
       isRetained() || draft.metadata.annotations[RELEASE_STATE] === "true";
+    const own = await custody.findLatest();
+    const secret = own ?? (isLetGo() ? undefined : await custody.regain(this.finalizer));
     let isWorthKeeping = true;
     try {
       const vault = secret && new Vault(custody.shelf, secret);

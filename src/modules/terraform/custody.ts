@@ -21,6 +21,8 @@ import { partName, type Shelf, Vault } from "./protocol/vault.ts";
 import { resources } from "./report.ts";
 import { RunnableStatus } from "./statuses.ts";
 
+type StateRecord = NonNullable<RunnableStatus["state"]>;
+
 /** Which state Secret is an object's: making it, adopting it, and letting it go. */
 export class Custody {
   readonly shelf: Shelf;
@@ -46,18 +48,25 @@ export class Custody {
     );
   }
 
-  /** The object's own state Secret, if it has one. */
-  async find(): Promise<Secret | undefined> {
-    const secret = await this.read();
-    const recordedUid = this.subject.draft.status.state?.secretUid;
-    return secret && isHeldBy(secret, this.holder, recordedUid) ? secret : undefined;
+  /** The object's own state Secret, from the server: a state may just have been pushed to it. */
+  async findLatest(): Promise<Secret | undefined> {
+    // Read, so that a change to it wakes this object.
+    await this.read();
+    return isObjectName(this.name) ? this.ifOwn(await this.shelf.get(this.name)) : undefined;
+  }
+
+  /** For an object that was restored with its status, and is deleted before it has adopted its state. */
+  async regain(finalizer: string): Promise<Secret | undefined> {
+    const existing = await this.read();
+    const isState = existing !== undefined && STATE_OF in existing.metadata.annotations;
+    return isState && this.stateOnRecord() ? this.acquire(finalizer) : undefined;
   }
 
   /** Finds, adopts or makes it. The finalizer goes on the object first. */
   async establish(finalizer: string): Promise<Vault> {
     const { draft, context } = this.subject;
     const { status, spec } = draft;
-    const secret = (await this.find()) ?? (await this.acquire(finalizer));
+    const secret = this.ifOwn(await this.read()) ?? (await this.acquire(finalizer));
     await draft.mark(finalizer, { [REMOTE_ID]: this.name });
     await hold(Secret, secret.metadata, STATE_FINALIZER, context);
     status.origin ??= spec.adopt === this.name ? "Adopted" : "Created";
@@ -75,15 +84,12 @@ export class Custody {
 
   /** Stalls if a state that listed resources has gone, unless a person has said to start afresh. */
   refuseIfLost(vault: Vault | undefined): void {
-    const { draft } = this.subject;
-    const { state } = draft.status;
-    if (!state || !mayList(state) || vault?.ledger.state || vault?.ledger.blobs.tfstate) return;
-    const loss = `${state.secretUid}/${state.serial}`;
-    if (draft.metadata.annotations[CREATE_DESPITE] === loss) return;
+    const state = this.stateOnRecord();
+    if (!state || vault?.ledger.state || vault?.ledger.blobs.tfstate) return;
     throw stalled(
       "StateLost",
       `The state in the Secret ${this.name} listed ${resources(state.resources)}, and is gone. What it listed may still exist. ` +
-        `Restore it with "chandler state push". To forget that: ${this.waiver(loss)}`,
+        `Restore it with "chandler state push". To forget that: ${this.waiver(lossOf(state))}`,
     );
   }
 
@@ -103,6 +109,19 @@ export class Custody {
       const finalizers = left?.metadata.finalizers?.filter((name) => name !== STATE_FINALIZER);
       if (left) await context.patch(Secret, left, { metadata: { finalizers } });
     }
+  }
+
+  /** What the status says of a state that listed resources, unless a person has written that off. */
+  private stateOnRecord(): StateRecord | undefined {
+    const { metadata, status } = this.subject.draft;
+    const { state } = status;
+    const isWaived = state && metadata.annotations[CREATE_DESPITE] === lossOf(state);
+    return state && mayList(state) && !isWaived ? state : undefined;
+  }
+
+  private ifOwn(secret: Secret | undefined): Secret | undefined {
+    const recordedUid = this.subject.draft.status.state?.secretUid;
+    return secret && isHeldBy(secret, this.holder, recordedUid) ? secret : undefined;
   }
 
   private async read(): Promise<Secret | undefined> {
@@ -182,4 +201,8 @@ export class Custody {
     const word = /^[-\w./]+$/.test(value) ? value : "<that name>";
     return `${this.subject.draft.kubectl("annotate")} --overwrite ${CREATE_DESPITE}=${word}`;
   }
+}
+
+function lossOf({ secretUid, serial }: StateRecord): string {
+  return `${secretUid}/${serial}`;
 }
