@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { seed } from "../../test/support/seed.ts";
-import { PRIORITIES, WorkQueue } from "./queue.ts";
+import { PATIENCE, PRIORITIES, WorkQueue } from "./queue.ts";
 
 const key = fc.constantFrom(..."abcd");
 const priority = fc.constantFrom(...PRIORITIES);
@@ -17,6 +17,7 @@ class Harness {
   /** The best rank at which each key was added since a worker last took it. */
   owed = new Map();
   active = new Set();
+  taken = 0;
 
   add(key, priority) {
     this.queue.add(key, priority);
@@ -26,8 +27,10 @@ class Harness {
   take() {
     const ranks = [...this.owed].filter(([key]) => !this.active.has(key)).map(([, rank]) => rank);
     const work = this.queue.take();
-    expect(work?.priority).toBe(PRIORITIES[Math.min(...ranks)]);
+    if (this.taken < PATIENCE) expect(work?.priority).toBe(PRIORITIES[Math.min(...ranks)]);
+    expect(work !== undefined).toBe(ranks.length > 0);
     if (!work) return;
+    this.taken++;
     expect(this.active).not.toContain(work.key);
     expect(PRIORITIES[this.owed.get(work.key)]).toBe(work.priority);
     this.owed.delete(work.key);
@@ -82,4 +85,13 @@ test("namespaces take turns, and each keeps its own order", () => {
   for (const key of ["a/1", "a/2", "a/3", "b/1", "c/1", "b/2"]) queue.add(key, "changed");
   const taken = Array.from({ length: 6 }, () => queue.take().key);
   expect(taken).toEqual(["a/1", "b/1", "c/1", "a/2", "b/2", "a/3"]);
+});
+
+test("a flood of edits in one namespace does not starve another's less urgent work", () => {
+  const queue = new WorkQueue(() => {});
+  for (let index = 0; index < 100; index++) queue.add(`a/${index}`, "changed");
+  queue.add("b/1", "listed");
+  queue.add("c/1", "dependent");
+  const taken = Array.from({ length: PATIENCE + 3 }, () => queue.take().key);
+  expect(taken.slice(PATIENCE)).toEqual(["c/1", "b/1", `a/${PATIENCE}`]);
 });

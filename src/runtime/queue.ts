@@ -5,6 +5,9 @@
 export const PRIORITIES = ["changed", "dependent", "listed"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
+/** A priority gets a turn once it has been passed over this often, so a flood starves nobody. */
+export const PATIENCE = 8;
+
 export interface Work {
   readonly key: string;
   readonly priority: Priority;
@@ -50,17 +53,20 @@ export class WorkQueue {
     this.delayed.set(key, setTimeout(() => this.add(key, priority), delayMs).unref());
   }
 
-  /** The most urgent key. Its worker must call `done`. */
+  /** The next key. Its worker must call `done`. */
   take(): Work | undefined {
-    for (const priority of PRIORITIES) {
-      const key = this.lanes[priority].take();
-      if (key === undefined) continue;
-      const work = this.waiting.get(key);
-      this.waiting.delete(key);
-      this.active.add(key);
-      return work;
-    }
-    return undefined;
+    const lanes = PRIORITIES.map((priority) => this.lanes[priority]).filter(
+      ({ isEmpty }) => !isEmpty,
+    );
+    const next = lanes.find(({ passedOver }) => passedOver >= PATIENCE) ?? lanes[0];
+    for (const lane of lanes) lane.passedOver = lane === next ? 0 : lane.passedOver + 1;
+
+    const key = next?.take();
+    if (key === undefined) return undefined;
+    const work = this.waiting.get(key);
+    this.waiting.delete(key);
+    this.active.add(key);
+    return work;
   }
 
   done(key: string): void {
@@ -77,7 +83,12 @@ export class WorkQueue {
 
 /** Keys of one priority. Namespaces take turns, so that one's backlog does not delay another's work. */
 class Lane {
+  passedOver = 0;
   private readonly byNamespace = new Map<string, Set<string>>();
+
+  get isEmpty(): boolean {
+    return this.byNamespace.size === 0;
+  }
 
   add(key: string): void {
     const namespace = namespaceOf(key);
