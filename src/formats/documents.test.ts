@@ -61,6 +61,10 @@ test("a long document may have a long quoted text that is not indented", () => {
   expect(read(text)[0].b).toBe("line ".repeat(500));
 });
 
+test("every one of many documents may have a bracket that is not indented", () => {
+  expect(read("a: [1,\n2]\n---\n".repeat(9000))).toHaveLength(9000);
+});
+
 test("the limit of depth is exact", () => {
   const nested = (depth) => `${"- ".repeat(depth)}a`;
   expect(read(nested(200))).toHaveLength(1);

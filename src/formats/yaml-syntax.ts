@@ -12,6 +12,9 @@ export interface SyntaxTree {
   readonly locate: Locator;
 }
 
+/** So many for each document cost in proportion to the input, and are not counted against its budget. */
+const FREE_MENDS = 3;
+
 // The library's own messages can quote the text, which may be a password.
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "a backslash in double quotes starts no known escape. Use single quotes",
@@ -38,7 +41,7 @@ export function parseSyntax(chunk: Chunk, budget: ReadingBudget): SyntaxTree {
   let text = chunk.text.endsWith("\n") ? chunk.text : `${chunk.text}\n`;
   let unclosed: FileError | undefined;
 
-  for (;;) {
+  for (let mends = 0; ; mends++) {
     const { root, locate, fault, mended } = parseOnce({ ...chunk, text });
     const offset = Math.min(fault?.offset ?? 0, text.trimEnd().length);
     const location = locate(offset);
@@ -48,7 +51,7 @@ export function parseSyntax(chunk: Chunk, budget: ReadingBudget): SyntaxTree {
 
     // If mending leads nowhere, a quote or a bracket that was never closed is the likely cause.
     if (fault?.code !== "BAD_DQ_ESCAPE") unclosed ??= failure;
-    if (!budget.mayParseAgain(text.length)) {
+    if (mends >= FREE_MENDS && !budget.mayParseAgain(text.length)) {
       const problem = "quotes or brackets run on over too many lines that are not indented.";
       throw new FileError(location, `${problem} Close them, or indent the lines.`);
     }
