@@ -98,7 +98,7 @@ test("an endless reply is cut off at the limit", async () => {
     });
   const addr = await listen(createServer((_, response) => pipeline(endless(), response, () => {})));
   await it.config().edit({ addr });
-  await it.config().expectReason("Unreachable", `the reply is over ${16 * 2 ** 20} bytes`);
+  await it.config().expectReason("Unreachable", `the reply is over ${64 * 2 ** 20} bytes`);
 });
 
 test.each([
@@ -222,6 +222,10 @@ test("a setting waives the grant, but nothing waives send-only-to", async () => 
 
   await it.config().edit({ addr: admin.url });
   await it.bucket().expectReason("Available");
+
+  await owner.delete("admin");
+  await owner.create("admin", { TOKEN: admin.token });
+  await it.config().expectReason("InvalidCredentials");
 });
 
 test("a Bucket can name only a Config that allows it", async () => {

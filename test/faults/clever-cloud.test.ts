@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { POSTGRES, shop } from "../support/clever-cloud.ts";
 import { useClusterWithCrds } from "../support/cluster.ts";
+import { faultProxy } from "../support/fault-proxy.ts";
 
 const cluster = useClusterWithCrds("clevercloud");
 
@@ -49,7 +50,7 @@ test("variables that come back empty or in part blank nothing", async () => {
 
 test("a reply past the limit is refused, and buys nothing", async () => {
   const it = await (await shop(cluster)).start();
-  it.fault = () => ({ status: 200, body: `[${" ".repeat(16 * 2 ** 20)}]` });
+  it.fault = () => ({ status: 200, body: `[${" ".repeat(64 * 2 ** 20)}]` });
   await it.object().create(POSTGRES);
   await it.object().expectReason("Unreachable", "the reply is over");
   expect(it.count(CREATES)).toBe(0);
@@ -158,6 +159,22 @@ test("a delete that is interrupted does not go on to a duplicate", async () => {
   await it.start();
   await db.expectGone();
   expect(it.addons()).toEqual([duplicate]);
+});
+
+test("a Retain that the cache has not heard of still stops a delete that is being retried", async () => {
+  const it = await shop(cluster);
+  const proxy = await faultProxy(cluster, await it.kubeconfig());
+  const db = await (await it.start([], proxy.kubeconfig)).ready();
+  it.fault = (request, serve) => (request.startsWith("DELETE") ? error(500, 0) : serve());
+  await db.delete();
+  await expect.poll(() => it.count(/^DELETE/)).toBeGreaterThan(1);
+  await it.operator.idleAfter(1);
+
+  proxy.stallWatches();
+  await db.edit({ deletionPolicy: "Retain" });
+  it.fault = (_request, serve) => serve();
+  await db.expectGone();
+  expect(it.addons()).toHaveLength(1);
 });
 
 test("a finalizer that is stripped comes back, even while Clever Cloud refuses everything", async () => {

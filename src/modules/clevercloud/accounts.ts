@@ -20,8 +20,7 @@ import { CLEVER_SETTINGS, isAllowed } from "./settings.ts";
 export const IN_USE = "chandler.dev/clever-cloud-credentials";
 
 const TIMEOUT_MS = 30_000;
-/** Parsed, a reply takes several times its size, and the pod has 512 MiB. */
-const MAX_REPLY_BYTES = 16 * 2 ** 20;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
 export interface Access {
   readonly api: Organisation;

@@ -15,8 +15,7 @@ import type { ConfigSpec } from "./specs.ts";
 import { tokenIn } from "./token-value.ts";
 
 const TIMEOUT_MS = 30_000;
-/** Parsed, a reply takes several times its size, and the pod has 512 MiB. */
-const MAX_REPLY_BYTES = 16 * 2 ** 20;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
 export interface ParsedConfig {
   readonly metadata: Metadata;
@@ -82,7 +81,9 @@ export class Connections {
       const cause = `The token in ${words} is marked ${SEND_ONLY_TO}, and not for ${server.origin}.`;
       throw stalled("RestrictedSource", `${cause} ${cure}`);
     }
-    const token = tokenIn(secret, keyLike(secret, "token"));
+    // A Secret that is read without its owner's word gives up only the key that upstream read.
+    const isUngranted = reader !== config.metadata.namespace;
+    const token = tokenIn(secret, isUngranted ? "token" : keyLike(secret, "token"));
     if (!token) {
       const cure = `Put one there, as a single line of ASCII. ${describeKeys(secret)}`;
       throw stalled("InvalidCredentials", `There is no token under "token" in ${words}. ${cure}`);
