@@ -5,8 +5,9 @@ import { runChaos } from "./run.ts";
 
 /** The default takes one round. `make chaos` asks for more. */
 const faults = Number(process.env.CHANDLER_CHAOS_FAULTS ?? 1);
+const timeout = 300_000 + faults * 5000;
 
-test("every promise holds once the faults stop", { timeout: 0 }, async () => {
+test("every promise holds once the faults stop", { timeout }, async () => {
   const onRound = ({ faultCount, changes }) =>
     console.error(`Seed ${seed}: all is well after ${faultCount} faults and ${changes} changes.`);
   const history = await runChaos({ seed, faults, executable, onRound }).catch((error) => {

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 
 export const LEASE_SECONDS = 3;
+const GIVING_UP = /^(?=.*Cannot go on).*(Lost the Lease|Cannot use the cluster)/;
+const ASKED_FOR = [0, "SIGTERM", "SIGKILL"];
 
 /** Two operators, each of which is started again when it ends, as a pod's container would be. */
 export class Replicas {
@@ -29,8 +31,9 @@ export class Replicas {
         this.running[number] = operator;
         const end = await operator.exited;
         if (this.leader === operator) this.leader = undefined;
-        const gaveUp = operator.lines.some((line) => line.includes("Cannot go on"));
-        if (end === 1 && !gaveUp) this.crashes.push(operator.lines.slice(-12).join("\n"));
+        const gaveUp = operator.lines.some((line) => GIVING_UP.test(line));
+        if (!gaveUp && !ASKED_FOR.includes(end))
+          this.crashes.push(operator.lines.slice(-12).join("\n"));
         if (gaveUp) await sleep(500);
       }
     };

@@ -9,6 +9,7 @@ import { World } from "./world.ts";
 
 /** Above the longest wait before a retry that a round can build up. */
 const HEALING_MS = 150_000;
+const LATE_MS = 2000;
 
 /**
  * Rounds of changes and faults, each followed by calm and a check, until this many faults have struck.
@@ -86,9 +87,17 @@ async function checkQuiet(world) {
   await heal(world);
 }
 
+/** Returns once the new leader has been over everything, and then over what it put off. */
 async function changeLeader({ replicas, tenants }) {
   await expect.poll(() => replicas.signalLeader("SIGTERM")).toBe(true);
-  await expect.poll(() => replicas.leader).toBeDefined();
   const alive = tenants.flatMap(({ things }) => things).filter(({ isDeleted }) => !isDeleted);
-  await replicas.leader.idleAfter(alive.length);
+  const isIdleAfter = async (passes) => {
+    const { leader } = replicas;
+    const done = await leader?.metric(/^controller_runtime_reconcile_total/);
+    return done >= passes && (await leader.metric(/^(workqueue_depth|.*active_workers)/)) === 0;
+  };
+  await expect.poll(() => isIdleAfter(alive.length)).toBe(true);
+  // Only time shows that nothing comes late, such as a roll that waited for its data to settle.
+  await sleep(LATE_MS);
+  await expect.poll(() => isIdleAfter(alive.length)).toBe(true);
 }
