@@ -67,7 +67,8 @@ export function composeFigures(isLarge: boolean): Figure<ComposeRun>[] {
   const ifLarge = (target: number): number | undefined => (isLarge ? target : undefined);
   return [
     ours("Fan-out ÷ floor", MEASURES.fanOut, 1.15),
-    versus("That", MEASURES.fanOut, 1),
+    ours("Fan-out, ms", ({ fanOut }) => fanOut.ms),
+    versus("That", ({ fanOut }) => fanOut.ms, 1),
     ours("Cold start ÷ floor", MEASURES.cold, 1.3),
     ours("One change to visible, p50 ms", MEASURES.p50),
     versus("That", MEASURES.p50, 1.2),
@@ -95,7 +96,6 @@ export function composeFigures(isLarge: boolean): Figure<ComposeRun>[] {
     ours("Writes per Secret, cold start", ({ cold, targets }) => cold.writes / targets, 1),
     ours("Writes per Secret, fan-out", ({ fanOut, targets }) => fanOut.writes / targets, 1),
     ours("Writes on a restart", ({ warmRestart }) => warmRestart.writes, 0),
-    ours("Fan-out, ms", ({ fanOut }) => fanOut.ms),
   ];
 }
 

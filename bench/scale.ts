@@ -24,6 +24,8 @@ const GIVE_UP_MS = 30 * 60_000;
 interface Load {
   /** Until all of each sort were ready. */
   readonly seconds: ReadonlyMap<Sort, number>;
+  /** The longest that a sort with work left went without one more being ready. */
+  readonly longestStandstillSeconds: number;
   readonly requests: number;
   readonly peakMiB: number;
   /** For an add-on and a composed Secret of another namespace, made while the backlog is worked. */
@@ -53,6 +55,11 @@ export const SCALE_FIGURES: readonly Figure<Run>[] = [
     atMost: 1.25,
     of: ({ usual, large }) => large.requests / usual.requests / 10,
   },
+  {
+    name: "Memory above idle per object, large ÷ usual",
+    atMost: 1.25,
+    of: ({ idleMiB, usual, large }) => (large.peakMiB - idleMiB) / (usual.peakMiB - idleMiB) / 10,
+  },
   { name: "Peak RSS, usual, MiB", of: ({ usual }) => usual.peakMiB },
   { name: "Peak RSS, large, MiB", of: ({ large }) => large.peakMiB },
   ...USUAL.map(
@@ -62,13 +69,18 @@ export const SCALE_FIGURES: readonly Figure<Run>[] = [
     }),
   ),
   {
+    name: "Longest standstill of a module, % of the large backlog's time",
+    atMost: 5,
+    of: ({ large }) => (100 * large.longestStandstillSeconds) / timeOf(large),
+  },
+  {
     name: "Another namespace's wait, % of the large backlog's time",
     atMost: 5,
     of: ({ large }) => (100 * large.neighbourSeconds) / timeOf(large),
   },
   {
-    name: "Longest time between renewals of the Lease, s",
-    atMost: 10,
+    name: "Longest time between renewals of the Lease (due every 2), s",
+    atMost: 4,
     of: ({ large }) => large.longestRenewalSeconds,
   },
 ];
@@ -88,53 +100,58 @@ export async function measureScale(toolchain: Toolchain): Promise<Run> {
 async function measureLoad(fleet: Fleet, factor: number): Promise<Load> {
   await fleet.prepare("load");
   await fleet.prepare("neighbour");
-  for (const [sort, count] of USUAL) {
-    await atOnce(count * factor, (index) => fleet.create(sort, "load", `${sort}-${index}`));
-  }
-
-  const startedAt = performance.now();
   // The periodic check is left out, as it would count more often in the longer run.
   const operator = await fleet.start("--drift-seconds=3600");
   await operator.waitForLine(/Became the leader/);
   const done = new AbortController();
   const renewals = longestRenewal(fleet, done.signal);
-  const neighbour = pause(5000).then(() => timeNeighbour(fleet));
-  const seconds = await timeEachSort(fleet, operator, factor, startedAt).finally(() =>
-    done.abort(),
+
+  // Made while the operator runs, so that the backlog is as urgent as the neighbour's objects.
+  const backlog = USUAL.map(([sort, count]) =>
+    atOnce(count * factor, (index) => fleet.create(sort, "load", `${sort}-${index}`)),
   );
+  const [progress, neighbourSeconds] = await Promise.all([
+    followProgress(fleet, operator, factor),
+    Promise.all(backlog).then(() => timeNeighbour(fleet)),
+  ]).finally(() => done.abort());
   return {
-    seconds,
+    ...progress,
     requests: await total(operator, REQUESTS),
     peakMiB: await memoryOf(operator, "VmHWM"),
-    neighbourSeconds: await neighbour,
+    neighbourSeconds,
     longestRenewalSeconds: await renewals,
   };
 }
 
-async function timeEachSort(
-  fleet: Fleet,
+async function followProgress(
+  { kinds }: Fleet,
   operator: LocalOperator,
   factor: number,
-  startedAt: number,
-): Promise<Map<Sort, number>> {
+): Promise<Pick<Load, "seconds" | "longestStandstillSeconds">> {
+  const startedAt = performance.now();
   const seconds = new Map<Sort, number>();
+  const lastGains = new Map<Sort, { ready: number; at: number }>();
+  let longestStandstillSeconds = 0;
   while (seconds.size < USUAL.length) {
     await pause(1000 * factor ** 0.5);
-    const elapsedMs = performance.now() - startedAt;
+    const at = (performance.now() - startedAt) / 1000;
+    if (at > GIVE_UP_MS / 1000) throw new Error(`only ${[...seconds.keys()]} became ready`);
     const metrics = await (await fetch(`${await operator.url()}/metrics`)).text();
-    if (elapsedMs > GIVE_UP_MS) throw new Error(`only ${[...seconds.keys()]} became ready`);
-    for (const [sort, count] of USUAL) {
-      const countOf = (state: string): number =>
-        Number(
-          metrics
-            .split(`chandler_objects{kind="${fleet.kinds[sort].kind}",state="${state}"} `)[1]
-            ?.split("\n")[0],
-        );
-      const isDone = countOf("Ready") >= count * factor && countOf("Waiting") === 0;
-      if (isDone && !seconds.has(sort)) seconds.set(sort, elapsedMs / 1000);
+
+    for (const [sort, count] of USUAL.filter(([sort]) => !seconds.has(sort))) {
+      const ready = readyIn(metrics, kinds[sort].kind);
+      const gain = lastGains.get(sort) ?? { ready: 0, at: 0 };
+      longestStandstillSeconds = Math.max(longestStandstillSeconds, at - gain.at);
+      if (ready > gain.ready) lastGains.set(sort, { ready, at });
+      if (ready >= count * factor) seconds.set(sort, at);
     }
   }
-  return seconds;
+  return { seconds, longestStandstillSeconds };
+}
+
+function readyIn(metrics: string, kind: string): number {
+  const [, rest = "0"] = metrics.split(`chandler_objects{kind="${kind}",state="Ready"} `);
+  return Number.parseFloat(rest);
 }
 
 async function timeNeighbour({ client, kinds, create }: Fleet): Promise<number> {
