@@ -5,8 +5,8 @@ export default defineConfig({
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     exclude: ["test/node/**"],
     globalSetup: "test/support/global-setup.ts",
-    // Most files start a control plane of their own.
-    maxWorkers: 2,
+    // Most files start a control plane of their own, and spend a third of their time waiting.
+    maxWorkers: 3,
     // Tests wait for conditions. These limits only end a test that has hung.
     testTimeout: 120_000,
     hookTimeout: 180_000,

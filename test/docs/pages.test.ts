@@ -83,7 +83,8 @@ describe("reasons", () => {
   });
 
   test("nor does the text name a reason, or a state, that there is not", () => {
-    const others = ["Degraded", "Dockerfile", ...reasonsOf("clevercloud")];
+    const foreign = ["Degraded", "Dockerfile", "OwnerReferencesPermissionEnforcement"];
+    const others = [...foreign, ...reasonsOf("clevercloud")];
     const known = SOURCE + readFileSync("deploy/monitoring/alerts.yaml", "utf8");
     const namesIn = ({ spans }) => matches(spans, /^[A-Z][a-z][A-Za-z0-9]*$/);
     const exists = (name) => others.includes(name) || new RegExp(`\\b${name}\\b`).test(known);
