@@ -104,22 +104,22 @@ async function measureLoad(fleet: Fleet, factor: number): Promise<Load> {
   const operator = await fleet.start("--drift-seconds=3600");
   await operator.waitForLine(/Became the leader/);
   const done = new AbortController();
-  const renewals = longestRenewal(fleet, done.signal);
 
   // Made while the operator runs, so that the backlog is as urgent as the neighbour's objects.
   const backlog = USUAL.map(([sort, count]) =>
     atOnce(count * factor, (index) => fleet.create(sort, "load", `${sort}-${index}`)),
   );
-  const [progress, neighbourSeconds] = await Promise.all([
-    followProgress(fleet, operator, factor),
+  const [longestRenewalSeconds, progress, neighbourSeconds] = await Promise.all([
+    longestRenewal(fleet, done.signal),
+    followProgress(fleet, operator, factor).finally(() => done.abort()),
     Promise.all(backlog).then(() => timeNeighbour(fleet)),
-  ]).finally(() => done.abort());
+  ]);
   return {
     ...progress,
     requests: await total(operator, REQUESTS),
     peakMiB: await memoryOf(operator, "VmHWM"),
     neighbourSeconds,
-    longestRenewalSeconds: await renewals,
+    longestRenewalSeconds,
   };
 }
 

@@ -42,6 +42,8 @@ export interface LocalOperatorOptions {
 export class LocalOperator extends Process {
   /** The ids of the Terraform runners that it has started, which outlive it. */
   readonly runners: ReadonlySet<number>;
+  /** Remembered, since the line that gave it is not kept for ever. */
+  private address: string | undefined;
 
   constructor({ executable, kubeconfig, args = [], env = {}, onLine }: LocalOperatorOptions) {
     const flags = ["--kubeconfig", kubeconfig, "--listen", "127.0.0.1:0", ...args];
@@ -71,7 +73,8 @@ export class LocalOperator extends Process {
   /** Where it serves health and metrics, by its own word. */
   async url(): Promise<string> {
     const listening = /listen\W+(http:\/\/127\.0\.0\.1:\d+)/;
-    return listening.exec(await this.waitForLine(listening))?.[1] ?? "";
+    this.address ??= listening.exec(await this.waitForLine(listening))?.[1] ?? "";
+    return this.address;
   }
 
   async ready(): Promise<void> {
