@@ -230,7 +230,10 @@ class ReconcileLoop<T extends KubeObject, Memory> implements Controller {
   }
 
   private forget(key: string): void {
-    this.tracked.get(key)?.dependencies.sweep();
+    const tracked = this.tracked.get(key);
+    if (!tracked) return;
+    tracked.dependencies.sweep();
+    this.services.events.forget(tracked.uid);
     this.tracked.delete(key);
     this.missingPermissions.delete(key);
   }

@@ -24,3 +24,12 @@ test("an object gets 25 Events of a type at once, then one in five minutes", () 
   expect(limiter.admit("b", notice("x"), 0)).toBeDefined();
   expect(admitted(5 * 60_000).filter(Boolean)).toHaveLength(1);
 });
+
+test("an object that is forgotten starts afresh, and no other does", () => {
+  const limiter = new EventLimiter();
+  const admit = (uid) => limiter.admit(uid, notice("same"), 0);
+  for (let n = 0; n < 25; n++) ["gone", "kept"].map(admit);
+  limiter.forget("gone");
+  expect(admit("gone").series.count).toBe(1);
+  expect(admit("kept")).toBeUndefined();
+});

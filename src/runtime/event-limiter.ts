@@ -49,6 +49,12 @@ export class EventLimiter {
     return { series, message: prefix + notice.message };
   }
 
+  forget(uid: string): void {
+    for (const records of [this.buckets, this.messages, this.series]) {
+      for (const key of records.keys()) if (key.startsWith(uid)) records.delete(key);
+    }
+  }
+
   private countDistinct(topic: string, message: string, now: number): number {
     const messages = recall(this.messages, topic, { distinct: new Set<string>(), lastAt: now });
     if (now - messages.lastAt > MERGE_WINDOW_MS) messages.distinct.clear();

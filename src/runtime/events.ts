@@ -40,6 +40,11 @@ export class EventRecorder {
       .finally(() => this.backlog--);
   }
 
+  /** For an object that has gone. */
+  forget(uid: string): void {
+    this.limiter.forget(uid);
+  }
+
   flush(): Promise<void> {
     return this.sending;
   }
