@@ -52,7 +52,7 @@ manifests: generate
 verify: $(INSTALLED) ## Check that the generated files are up to date
 	@$(call script,scripts/generate) --check
 
-bench: build ## Measure speed, writes and memory (Linux; about 15 minutes)
+bench: build ## Measure speed, writes and memory (Linux; about 40 minutes)
 	@$(call script,bench/run) $(ARGS)
 
 clean: ## Remove what was built and installed here

@@ -50,7 +50,7 @@ const Name = z.enum([
   "scale",
   "soak",
 ]);
-/** These take over ten minutes each, and run only when they are named. */
+/** These take ten minutes and twenty, and run only when they are named. */
 const LONG = ["scale", "soak"];
 const chosen =
   positionals.length > 0
