@@ -50,6 +50,16 @@ test("a watch that lags does not undo our own write, nor report it twice", () =>
   expect(notify).toHaveBeenCalledTimes(2);
 });
 
+test("a new object that is read before the watch brings it is still reported, once", () => {
+  const { store, notify } = synced();
+  const [reader, lister] = [vi.fn(), vi.fn()];
+  store.follow("ns/target", reader);
+  store.follow("ns/", lister);
+  store.fetched("ns/target", object("target", 6));
+  store.put(object("target", 6));
+  expect([notify, lister, reader].map(({ mock }) => mock.calls.length)).toEqual([1, 1, 0]);
+});
+
 test("a late reply does not bring back a deleted object", () => {
   const { store, versionOf } = synced(object("target", 1));
   store.follow("ns/source", () => {});

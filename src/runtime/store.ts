@@ -111,6 +111,10 @@ export class Store<T extends KubeObject> {
     if (this.entries.has(key) || !this.followers.isFollowed(key)) return;
     this.setDuringList?.add(key);
     this.entries.set(key, object ? entryOf(object) : { object, version: this.position ?? "" });
+    // One that is selected was unknown only because the watch is behind, and will be no news then.
+    if (this.tellSubscribers({ key, before: undefined, after: object, isInitial: false })) {
+      this.followers.raise(listKeyOf(key));
+    }
   }
 
   /** Forgets every object. The next list is a first one. */
@@ -165,14 +169,20 @@ export class Store<T extends KubeObject> {
     else this.entries.delete(key);
     if (known && !before && !after) return;
 
-    for (const subscriber of this.subscribers) {
-      const isSelected = (object: T | undefined): boolean => !!object && subscriber.selects(object);
-      if (isSelected(after) || isSelected(before)) {
-        subscriber.notify({ key, before, after, isInitial });
-      }
-    }
+    this.tellSubscribers({ key, before, after, isInitial });
     this.followers.raise(key);
-    this.followers.raise(listKey(key.slice(0, key.indexOf("/"))));
+    this.followers.raise(listKeyOf(key));
+  }
+
+  /** Returns whether it concerned any. */
+  private tellSubscribers(change: Change<T>): boolean {
+    const { before, after } = change;
+    const concerned = this.subscribers.filter(
+      (subscriber) =>
+        (after && subscriber.selects(after)) || (before && subscriber.selects(before)),
+    );
+    for (const subscriber of concerned) subscriber.notify(change);
+    return concerned.length > 0;
   }
 
   private wants(key: string, object: T | undefined): boolean {
@@ -184,6 +194,10 @@ export class Store<T extends KubeObject> {
 /** Stands for all the keys of a namespace. */
 export function listKey(namespace: string): string {
   return `${namespace}/`;
+}
+
+function listKeyOf(key: string): string {
+  return listKey(key.slice(0, key.indexOf("/")));
 }
 
 function entryOf<T extends KubeObject>(object: T): Entry<T> {
