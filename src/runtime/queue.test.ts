@@ -17,7 +17,7 @@ class Harness {
   /** The best rank at which each key was added since a worker last took it. */
   owed = new Map();
   active = new Set();
-  taken = 0;
+  passedOver = PRIORITIES.map(() => 0);
 
   add(key, priority) {
     this.queue.add(key, priority);
@@ -26,11 +26,13 @@ class Harness {
 
   take() {
     const ranks = [...this.owed].filter(([key]) => !this.active.has(key)).map(([, rank]) => rank);
+    const overdue = ranks.filter((rank) => this.passedOver[rank] >= PATIENCE);
+    const due = Math.min(...(overdue.length > 0 ? overdue : ranks));
     const work = this.queue.take();
-    if (this.taken < PATIENCE) expect(work?.priority).toBe(PRIORITIES[Math.min(...ranks)]);
-    expect(work !== undefined).toBe(ranks.length > 0);
+    expect(work?.priority).toBe(PRIORITIES[due]);
     if (!work) return;
-    this.taken++;
+    for (const rank of new Set(ranks))
+      this.passedOver[rank] = rank === due ? 0 : this.passedOver[rank] + 1;
     expect(this.active).not.toContain(work.key);
     expect(PRIORITIES[this.owed.get(work.key)]).toBe(work.priority);
     this.owed.delete(work.key);
