@@ -36,7 +36,7 @@ export interface ApplyOptions {
   readonly isDryRun?: boolean;
 }
 
-export interface WatchOptions extends ListOptions {
+export interface WatchOptions extends Omit<ListOptions, "name"> {
   readonly fromVersion: string;
   /** When the server is to end the watch. */
   readonly timeoutSeconds: number;

@@ -91,13 +91,9 @@ async function checkQuiet(world) {
 async function changeLeader({ replicas, tenants }) {
   await expect.poll(() => replicas.signalLeader("SIGTERM")).toBe(true);
   const alive = tenants.flatMap(({ things }) => things).filter(({ isDeleted }) => !isDeleted);
-  const isIdleAfter = async (passes) => {
-    const { leader } = replicas;
-    const done = await leader?.metric(/^controller_runtime_reconcile_total/);
-    return done >= passes && (await leader.metric(/^(workqueue_depth|.*active_workers)/)) === 0;
-  };
-  await expect.poll(() => isIdleAfter(alive.length)).toBe(true);
+  const idle = () => expect.poll(() => replicas.leader?.isIdleAfter(alive.length)).toBe(true);
+  await idle();
   // Only time shows that nothing comes late, such as a roll that waited for its data to settle.
   await sleep(LATE_MS);
-  await expect.poll(() => isIdleAfter(alive.length)).toBe(true);
+  await idle();
 }

@@ -115,9 +115,12 @@ export class TestOperator extends LocalOperator {
 
   /** Waits until it has made at least this many passes, and has no more in hand. */
   async idleAfter(passes) {
-    const total = () => this.metric(/^controller_runtime_reconcile_total/);
-    await expect.poll(total).toBeGreaterThanOrEqual(passes);
-    await expect.poll(() => this.metric(/^(workqueue_depth|.*active_workers)/)).toBe(0);
+    await expect.poll(() => this.isIdleAfter(passes)).toBe(true);
+  }
+
+  async isIdleAfter(passes) {
+    const done = await this.metric(/^controller_runtime_reconcile_total/);
+    return done >= passes && (await this.metric(/^(workqueue_depth|.*active_workers)/)) === 0;
   }
 }
 

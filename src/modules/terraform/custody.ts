@@ -57,9 +57,7 @@ export class Custody {
 
   /** For an object that was restored with its status, and is deleted before it has adopted its state. */
   async regain(finalizer: string): Promise<Secret | undefined> {
-    const existing = await this.read();
-    const isState = existing !== undefined && STATE_OF in existing.metadata.annotations;
-    return isState && this.stateOnRecord() ? this.acquire(finalizer) : undefined;
+    return isState(await this.read()) && this.stateOnRecord() ? this.acquire(finalizer) : undefined;
   }
 
   /** Finds, adopts or makes it. The finalizer goes on the object first. */
@@ -137,10 +135,9 @@ export class Custody {
   private async acquire(finalizer: string): Promise<Secret> {
     const { draft, context } = this.subject;
     const existing = await this.read();
-    const isState = existing !== undefined && STATE_OF in existing.metadata.annotations;
     // After a restore the status names the Secret by a uid that it no longer has, and nothing is lost.
-    if (!isState) this.refuseIfLost(undefined);
-    if (existing && !isState) {
+    if (!isState(existing)) this.refuseIfLost(undefined);
+    if (existing && !isState(existing)) {
       const cure =
         'Set spec.state.secretName to another name. To bring a state in, use "chandler state push".';
       throw stalled(
@@ -201,6 +198,10 @@ export class Custody {
     const word = /^[-\w./]+$/.test(value) ? value : "<that name>";
     return `${this.subject.draft.kubectl("annotate")} --overwrite ${CREATE_DESPITE}=${word}`;
   }
+}
+
+function isState(secret: Secret | undefined): boolean {
+  return secret !== undefined && STATE_OF in secret.metadata.annotations;
 }
 
 function lossOf({ secretUid, serial }: StateRecord): string {
