@@ -160,6 +160,13 @@ test("a deleted source holds the roll until it is back with new data (Reloader#6
   await it.ns.delete("db");
   await web.expectWarning("Secret db does not exist");
   expect(await web.mark()).toBeUndefined();
+
+  await it.operator.stop();
+  const writes = it.proxy.count(/^PATCH .*\/web$/);
+  await it.start();
+  await it.settled();
+  expect(it.proxy.count(/^PATCH .*\/web$/), "writes after a restart").toBe(writes);
+
   await web.rolledBy(() => it.ns.create("db", { a: "2" }));
   expect(await web.report("warning")).toBe("");
 

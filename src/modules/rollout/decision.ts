@@ -222,7 +222,9 @@ export class DecisionMaker {
     if (!reason && !this.workload.isPaused) return false;
     // A source that is being replaced is missing for a moment, which is no cause for a warning.
     const waitMs = debouncer.settlesInMs(reason ?? PAUSED, this.deps.settleMs, performance.now());
-    if (waitMs > 0) this.recheckIn(waitMs);
+    // A new leader has not seen how long the source has been missing, but finds the warning.
+    const isReported = ownAnnotations(this.workload).warning?.includes(reason ?? PAUSED);
+    if (waitMs > 0 && !isReported) this.recheckIn(waitMs);
     else {
       debouncer.hold();
       this.decision.warnings.unshift(reason);
