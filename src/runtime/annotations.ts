@@ -11,8 +11,8 @@ export const WARNING = "chandler.dev/warning";
 export const ERROR = "chandler.dev/error";
 /** The keys of a Secret that Chandler composed, and so will remove when nothing asks for them. */
 export const COMPOSED_KEYS = "chandler.dev/composed-keys";
-/** On a composed Secret: the Secrets that were among its sources, as NAMESPACE/NAME. */
-export const FORMER_SOURCES = "chandler.dev/former-sources";
+/** On a composed Secret: the keys of other Secrets that it is or was composed from. */
+export const COMPOSED_FROM = "chandler.dev/composed-from";
 /** On a composed Secret, a Token or a PostgresUser: any new value replaces what was generated. */
 export const ROTATE_AT = "chandler.dev/rotate-at";
 /** On a Token or a PostgresUser: any new value revokes replaced credentials, whoever holds them. */
@@ -99,7 +99,7 @@ const VALUE_FAULTS: ReadonlyMap<string, (value: string) => string | undefined> =
 ]);
 
 const WRITTEN_BY_CHANDLER =
-  /^chandler\.dev\/(channel|composed-keys|error|former-sources|generated-for|generation-record|hook-run|instance|module-of|part-of|published-keys|release-of|released|remote-id|replicated-from|replicated-metadata|replication-warning|source-uid|restart-baseline|restarted-for|roll|retained-by|retained-by-template|state-of|template|template-inputs|template-revision|token-id|warning)$/;
+  /^chandler\.dev\/(channel|composed-from|composed-keys|error|generated-for|generation-record|hook-run|instance|module-of|part-of|published-keys|release-of|released|remote-id|replicated-from|replicated-metadata|replication-warning|source-uid|restart-baseline|restarted-for|roll|retained-by|retained-by-template|state-of|template|template-inputs|template-revision|token-id|warning)$/;
 
 export interface AnnotationWarning {
   readonly annotation: string;
@@ -113,10 +113,6 @@ export function isCompositionTarget(annotations: StringMap): boolean {
 
 export function composedKeys(annotations: StringMap): string[] {
   return annotations[COMPOSED_KEYS]?.split(",").filter(Boolean) ?? [];
-}
-
-export function formerSources(annotations: StringMap): string[] {
-  return annotations[FORMER_SOURCES]?.split(",") ?? [];
 }
 
 /** The annotations that seem meant for Chandler, and do nothing. */

@@ -429,29 +429,41 @@ test("the holders of an old value are found through composed Secrets, in any nam
   ]);
 });
 
-test("a pod still holds a source's value after its Secret is given another source", async () => {
-  const ns = await started();
-  await ns.create("next", { PW: "two" });
-  await ns.create("app", {}, composedFrom(["db"], { PW: "{PW}" }));
-  await ns.expectData("app", { PW: "one" });
-  await ns.deploy("web", { annotations: {} }, "app");
-  await ns.kubectl(["annotate", "--overwrite", "secret/app", "fancycrets.secretSource.0=next"]);
-  await ns.expectData("app", { PW: "two" });
+test.for([
+  ["is given another source", "fancycrets.secretSource.1=next"],
+  ["is given another template", "fancycrets.secretFormat.PW={other}"],
+])(
+  "a pod still holds a source's value if its Secret %s while the operator is down",
+  async ([, edit]) => {
+    const ns = await started();
+    await ns.create("next", { PW: "two" });
+    await ns.create("spare", { other: "two" });
+    await ns.create("app", {}, composedFrom(["spare", "db"], { PW: "{PW}" }));
+    await ns.create("host", {}, composedFrom(["spare", "db"], { PW: "{other}" }));
+    await ns.expectData("app", { PW: "one" });
+    await ns.expectData("host", { PW: "two" });
+    await ns.deploy("web", { annotations: {} }, "app");
+    await ns.deploy("unaffected", { annotations: {} }, "host");
+    await ns.operator.stop();
+    await ns.kubectl(["annotate", "--overwrite", "secret/app", edit]);
+    await ns.start();
+    await ns.expectData("app", { PW: "two" });
 
-  const query = { secret: { namespace: ns.name, name: "db" }, keys: ["PW"], retired: ["db"] };
-  const holders = async () =>
-    (await findHolders(query, cluster.client, await secretDeriver())).holders.map(
-      ({ ref }) => `${ref.kind}/${ref.name}`,
-    );
-  expect(await holders()).toEqual(["Deployment/web"]);
-  // A pod that is made within a second of the change is in doubt too, so it may take several.
-  const afterRestart = async () => {
-    if (pods.values(ns, "web").length > 0) await ns.kubectl(["delete", "pod", "-l", "app=web"]);
-    await expect.poll(() => pods.values(ns, "web")).toEqual(["two"]);
-    return holders();
-  };
-  await expect.poll(afterRestart).toEqual([]);
-});
+    const query = { secret: { namespace: ns.name, name: "db" }, keys: ["PW"], retired: ["db"] };
+    const holders = async () =>
+      (await findHolders(query, cluster.client, await secretDeriver())).holders.map(
+        ({ ref }) => `${ref.kind}/${ref.name}`,
+      );
+    expect(await holders()).toEqual(["Deployment/web"]);
+    // A pod that is made within a second of the change is in doubt too, so it may take several.
+    const afterRestart = async () => {
+      if (pods.values(ns, "web").length > 0) await ns.kubectl(["delete", "pod", "-l", "app=web"]);
+      await expect.poll(() => pods.values(ns, "web")).toEqual(["two"]);
+      return holders();
+    };
+    await expect.poll(afterRestart).toEqual([]);
+  },
+);
 
 test("Secrets that are derived from a retired one keep the old value, however far down", async () => {
   const ns = await cluster.namespace();

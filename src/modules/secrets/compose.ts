@@ -34,6 +34,8 @@ export interface Composition {
    * It lists all the hashes that the target uses, or none if it waits for a source's.
    */
   readonly awaitedHashes?: readonly HashUse[];
+  /** The keys of its sources that were read. */
+  readonly inputs: ReadonlyMap<DataObject, ReadonlySet<string>>;
   /** No less than composing every key spends of the budget. */
   readonly work: number;
 }
@@ -85,7 +87,8 @@ export function compose(
   ];
   const awaitedHashes = hashesAwaitedBy(node, resolver);
   const composed = [...node.rules.keys()].sort();
-  return { edits, composed, released, problems: [], warnings, awaitedHashes, work: budget.spent };
+  const spent = { inputs: resolver.inputs, work: budget.spent };
+  return { edits, composed, released, problems: [], warnings, awaitedHashes, ...spent };
 }
 
 /** Leaves out the keys that the server would refuse to remove. */
@@ -139,6 +142,7 @@ export function refused(target: DataObject, problems: readonly Problem[]): Compo
     released: [],
     problems,
     warnings: annotationProblems(target),
+    inputs: new Map(),
     work: 0,
   };
 }

@@ -111,7 +111,7 @@ test("composing only the keys whose inputs changed gives what a fresh compositio
     for (const { fresh, quick } of await follow(annotations, versions)) {
       if (!quick) continue;
       incremental++;
-      expect({ ...quick, work: 0 }).toEqual({ ...fresh, work: 0 });
+      expect({ ...quick, inputs: fresh.inputs, work: fresh.work }).toEqual(fresh);
       expect(quick.work).toBeGreaterThanOrEqual(fresh.work);
     }
   });

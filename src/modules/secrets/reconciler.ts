@@ -2,7 +2,7 @@ import { listSome } from "../../formats/messages.ts";
 import { ApiError, ForbiddenError, hasStatus } from "../../kube/errors.ts";
 import type { Kind } from "../../kube/kind.ts";
 import { managedFieldsOf } from "../../kube/managed-fields.ts";
-import { COMPOSED_KEYS, ERROR, WARNING } from "../../runtime/annotations.ts";
+import { COMPOSED_FROM, COMPOSED_KEYS, ERROR, WARNING } from "../../runtime/annotations.ts";
 import { CONFIG_KINDS, type ConfigObject } from "../../runtime/consumers/pod-refs.ts";
 import type {
   ReconcileContext,
@@ -23,11 +23,11 @@ import {
   externalSecretOf,
 } from "./data-object.ts";
 import { SecretDrift } from "./drift.ts";
-import { formerSourcesEdit } from "./former-sources.ts";
 import { JobQueue, type PendingValues } from "./generated/background.ts";
 import type { RotationScheduler } from "./generated/schedule.ts";
 import { GeneratedWriter } from "./generated/writer.ts";
 import { type Baseline, baselineOf, recompose } from "./incremental.ts";
+import { inputRecord } from "./input-record.ts";
 import { type Problem, summarize } from "./problem.ts";
 import { loadSourceGraph } from "./source-graph.ts";
 import type { SourceNode } from "./source-node.ts";
@@ -37,6 +37,8 @@ interface TargetState {
   /** The keys or hashes that are being made. */
   pending?: PendingValues;
   baseline?: Baseline;
+  /** The value of composed-from after the last reconcile, whether or not it was written. */
+  inputs?: string;
 }
 
 type TargetContext = ReconcileContext<TargetState>;
@@ -86,7 +88,7 @@ export class TargetReconciler implements Reconciler<ConfigObject, TargetState> {
       // The data stays as it is, but the server may still accept an annotation that says why.
       if (isTerminalError(error)) {
         const problem: Problem = { reason: "RequestRefused", message: error.message };
-        await store(object, refused(target, [problem]), context).catch(ignoreRefusal);
+        await store(object, refused(target, [problem]), undefined, context).catch(ignoreRefusal);
       }
       throw error;
     }
@@ -113,7 +115,8 @@ export class TargetReconciler implements Reconciler<ConfigObject, TargetState> {
       return {};
     }
     state.pending = undefined;
-    const { requeueAfterMs } = await store(object, composition, context);
+    const inputs = inputRecord(node, composition, state.inputs);
+    const { requeueAfterMs } = await store(object, composition, inputs, context);
     const { lastApplied } = state.drift;
     state.baseline = lastApplied && baselineOf(node, composition, lastApplied);
     const waits = [requeueAfterMs, schedule?.requeueAfterMs].filter((ms) => ms !== undefined);
@@ -141,10 +144,14 @@ async function removableKeys(node: SourceNode, context: TargetContext): Promise<
   return obsolete.filter((key) => live && hasComposedValue(live, key, lastApplied));
 }
 
-/** Brings a target to its composition with at most one write. */
+/**
+ * Brings a target to its composition with at most one write.
+ * @param inputs The value for composed-from. Undefined leaves that annotation as it is.
+ */
 async function store(
   object: ConfigObject,
   composition: Composition,
+  inputs: string | undefined,
   context: TargetContext,
 ): Promise<ReconcileResult> {
   const target = dataObjectOf(object);
@@ -157,15 +164,15 @@ async function store(
   const { drift } = context.state;
   const now = performance.now();
   drift.dropExpiredWarning(now);
-  const former = formerSourcesEdit(target, drift.lastApplied);
   const plan = (): SecretChanges => {
-    const { data, annotations } = changesFor(target, withWarning(composition, drift.warning));
-    return { data, annotations: { ...annotations, ...former } };
+    const changes = changesFor(target, withWarning(composition, drift.warning));
+    return withInputs(changes, target, inputs, context.state.inputs);
   };
 
   let changes = plan();
   if (isEmpty(changes)) {
     drift.lastApplied = target;
+    context.state.inputs = inputs ?? context.state.inputs;
     return { requeueAfterMs: drift.warningExpiresInMs(now) };
   }
 
@@ -189,9 +196,23 @@ async function store(
     ...dataPatchFor(target, changes.data),
   };
   drift.lastApplied = dataObjectOf(await context.patch(kind, object, patch));
+  context.state.inputs = inputs ?? context.state.inputs;
   if (undone.length > 0) drift.limiter.repaired(now);
   announce(changes, withWarning(composition, drift.warning), keys, context);
   return { requeueAfterMs: drift.warningExpiresInMs(now) };
+}
+
+/** A Secret that is up to date, and lacks only the record of its inputs, gets that with its next write. */
+function withInputs(
+  changes: SecretChanges,
+  target: DataObject,
+  inputs: string | undefined,
+  remembered = inputs,
+): SecretChanges {
+  const stored = target.annotations[COMPOSED_FROM];
+  const canWait = stored === undefined && inputs === remembered && isEmpty(changes);
+  if (inputs === undefined || inputs === (stored ?? "") || canWait) return changes;
+  return { ...changes, annotations: { ...changes.annotations, [COMPOSED_FROM]: inputs || null } };
 }
 
 function withWarning(composition: Composition, warning: Problem | undefined): Composition {

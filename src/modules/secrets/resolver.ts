@@ -1,7 +1,7 @@
 import { quote } from "../../formats/messages.ts";
 import { keyOf } from "../../kube/object.ts";
 import { GENERATE, SOURCE } from "./annotations.ts";
-import { holdsStub, storedValue, stubValue } from "./data-object.ts";
+import { type DataObject, holdsStub, storedValue, stubValue } from "./data-object.ts";
 import { StoredHashes } from "./generated/hashes.ts";
 import { previousKey } from "./generated/record.ts";
 import { isAdoptable } from "./generated/store.ts";
@@ -27,6 +27,8 @@ export class Resolver {
   readonly warnings = new Map<string, Problem>();
   /** For each Secret whose templates have asked for one. */
   readonly hashes = new Map<SourceNode, StoredHashes>();
+  /** The keys of its own sources that the target's keys have used. */
+  readonly inputs = new Map<DataObject, Set<string>>();
   private readonly results = new Map<string, Value | TemplateError>();
   private readonly missingKeys = new MissingKeys();
   private readonly composedSources = new Set<SourceNode>();
@@ -78,7 +80,7 @@ export class Resolver {
   private attempt(node: SourceNode, key: string): Value | TemplateError {
     try {
       const rule = node.rules.get(key);
-      if (rule?.by === "copy") return this.valueIn(rule.from, rule.key);
+      if (rule?.by === "copy") return this.valueIn(rule.from, rule.key, node);
       if (rule?.by !== "template") return generatedValue(node, key);
       return this.filled(node, key, rule);
     } catch (error) {
@@ -127,7 +129,7 @@ export class Resolver {
 
     const source = node.sources.findLast((candidate) => offers(candidate, name, node));
     if (source) {
-      const value = this.valueIn(source.node, name);
+      const value = this.valueIn(source.node, name, node);
       if (node === this.target) this.checkOrder(name, source, value);
       return value;
     }
@@ -147,7 +149,7 @@ export class Resolver {
       throw new TemplateError("InvalidTemplate", message);
     }
     const source = named.findLast((candidate) => offers(candidate, key, node));
-    if (source) return this.valueIn(source.node, key);
+    if (source) return this.valueIn(source.node, key, node);
     if (named.some((edge) => edge.node === node)) return this.ownKey(node, key);
     return this.unverifiedKey(named, key);
   }
@@ -176,7 +178,12 @@ export class Resolver {
    * A source's composed key counts with the value that its template gives, not the one it holds. So a
    * chain of Secrets changes in one step, never picks up a placeholder, and cannot feed on itself.
    */
-  private valueIn(source: SourceNode, key: string): Value {
+  private valueIn(source: SourceNode, key: string, reader: SourceNode): Value {
+    if (reader === this.target && source !== reader)
+      this.inputs.set(
+        source.object,
+        (this.inputs.get(source.object) ?? new Set<string>()).add(key),
+      );
     if (source.object.stub) this.hasMetStub = true;
     if (!source.rules.has(key)) return storedValue(source.object, key) ?? "";
 
