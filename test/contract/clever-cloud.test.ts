@@ -49,11 +49,12 @@ function apiWith(credentials) {
 describe(`Clever Cloud (${label})`, () => {
   const api = apiWith(table);
   const now = () => performance.now();
+  const nameOf = ({ name }) => name;
   const unguarded = () => {};
 
   test("a wrong signature is refused", async () => {
     const forged = apiWith({ ...table, secret: "wrong" });
-    await expect(forged.addons(now(), () => true)).rejects.toMatchObject({
+    await expect(forged.addons(now(), nameOf, "any")).rejects.toMatchObject({
       reason: "Unauthorized",
     });
   });
@@ -81,7 +82,7 @@ describe(`Clever Cloud (${label})`, () => {
     );
     onTestFinished(() => api.delete(addon.id, unguarded));
 
-    const listed = () => apiWith(table).addons(now(), (candidate) => candidate === name);
+    const listed = () => apiWith(table).addons(now(), nameOf, name);
     await expect.poll(listed, { interval: 1000 }).toEqual([addon.id]);
     expect(await api.addon(addon.id)).toMatchObject({ name, region, plan: { id: plan } });
     expect(await api.addon(addon.realId)).toBeUndefined();

@@ -18,7 +18,7 @@ import { CREDENTIALS_FINALIZER } from "./client-factory.ts";
 import { configuredVariables, syncConfiguration } from "./configuration.ts";
 import { addonSecretName, connectionDetailsOf } from "./connection-details.ts";
 import { observeFeatures } from "./features.ts";
-import { addonName, parseAddonName, shortQualifiedName } from "./names.ts";
+import { addonName, ownerNameOf, ownerUidOf, shortQualifiedName } from "./names.ts";
 import { checkDrift, followMigration } from "./plan-migration.ts";
 import type { AddonScope } from "./scope.ts";
 import type { AddonSpec } from "./types.ts";
@@ -49,7 +49,7 @@ export class AddonClient implements ExternalClient<ExternalAddon> {
     const addon = await api.addon(id);
     // New credentials that cannot see the organisation may get a 404 too. Listing its add-ons then fails.
     if (!addon && !this.hasSeenAddon)
-      await api.addons(performance.now() - managedOptions.creationGracePeriodMs, () => false);
+      await api.addons(performance.now() - managedOptions.creationGracePeriodMs, ownerUidOf, "");
     this.hasSeenAddon ||= addon !== undefined;
     if (addon && addon.provider.id !== product.provider) {
       const message = `${id} has the provider ${quote(addon.provider.id)}, so it is not a ${product.kind}.`;
@@ -62,14 +62,10 @@ export class AddonClient implements ExternalClient<ExternalAddon> {
     const { api, product, resource, managedOptions } = this.scope;
     const { uid } = resource.metadata;
     const objectName = shortQualifiedName(resource.metadata, managedOptions.clusterName);
-    const ownedIds = await api.addons(
-      since,
-      (name) => name.includes(uid) && parseAddonName(name).uid === uid,
-    );
-    const sameNameIds = await api.addons(since, (name) => {
-      const parsed = name.endsWith(objectName) ? parseAddonName(name) : {};
-      return parsed.objectName === objectName && parsed.kind === product.kind && parsed.uid !== uid;
-    });
+    const ownedIds = await api.addons(since, ownerUidOf, uid);
+    const sameNameIds = (
+      await api.addons(since, ownerNameOf, `${product.kind}::${objectName}`)
+    ).filter((id) => !ownedIds.includes(id));
     return { ownedIds, sameNameIds };
   }
 
@@ -149,7 +145,7 @@ export class AddonClient implements ExternalClient<ExternalAddon> {
 }
 
 function asExternalResource(addon: Addon): ExternalAddon {
-  return { ...addon, creatorUid: parseAddonName(addon.name ?? "").uid };
+  return { ...addon, creatorUid: ownerUidOf(addon) };
 }
 
 /** The API takes every option as text. */

@@ -1,6 +1,7 @@
 import { sha256 } from "../../formats/digest.ts";
 import type { Metadata } from "../../kube/object.ts";
 import { qualifiedName } from "../../runtime/managed/ownership.ts";
+import type { ListedAddon } from "./api/replies.ts";
 import { legacyUidIn } from "./compat/take-over.ts";
 
 const MAX_QUALIFIED_NAME = 60;
@@ -32,4 +33,14 @@ export function parseAddonName(name: string): ParsedName {
   if (legacyUid !== undefined) return { uid: legacyUid };
   const [prefix, kind, uid, objectName] = name.split("::");
   return prefix === "kubernetes" ? { kind, uid, objectName } : {};
+}
+
+export function ownerUidOf({ name }: Pick<ListedAddon, "name">): string | undefined {
+  return parseAddonName(name ?? "").uid;
+}
+
+/** The owner's kind and qualified name, as `KIND::NAME`. */
+export function ownerNameOf({ name }: Pick<ListedAddon, "name">): string | undefined {
+  const { kind, objectName } = parseAddonName(name ?? "");
+  return objectName && `${kind}::${objectName}`;
 }

@@ -110,7 +110,7 @@ export class BucketClient implements ExternalClient<ExternalBucket> {
 
   async delete({ id, orgID, name }: ExternalBucket): Promise<void> {
     const { resource, context, shared } = this.scope;
-    named.refuseIfShared(resource, await context.listAllNamespaces(resource.kind));
+    await named.refuseIfShared(resource, context);
     await this.buckets.delete(id).finally(() => {
       shared.signals.notify(EVENT_KEYS.bucket(orgID, name));
       shared.signals.notify(EVENT_KEYS.anyBucket(orgID));

@@ -2,6 +2,7 @@
 
 import { quote } from "../../formats/messages.ts";
 import type { Metadata } from "../../kube/object.ts";
+import type { ReconcileContext } from "../../runtime/controller/reconciler.ts";
 import type { ExternalResource, OwnerLookup } from "../../runtime/managed/external-client.ts";
 import { qualifiedName } from "../../runtime/managed/ownership.ts";
 import { stalled } from "../../runtime/resource/conditions.ts";
@@ -45,12 +46,18 @@ export function refuseIfTaken(noun: string, found: Org | undefined): void {
   throw stalled("AlreadyExists", `${cause} ${fix}`);
 }
 
+export function remoteIdOf({ status }: CustomObject): string | undefined {
+  return typeof status.id === "string" ? status.id : undefined;
+}
+
 /** influxdb-operator let any number of objects, in any namespace, own one name. */
-export function refuseIfShared(resource: NamedResourceScope, all: readonly CustomObject[]): void {
-  const { metadata, status } = resource;
-  const other = all.find(
+export async function refuseIfShared(
+  resource: NamedResourceScope,
+  context: ReconcileContext<unknown>,
+): Promise<void> {
+  const { kind, metadata, status } = resource;
+  const other = (await context.findByIndex(kind, remoteIdOf, status.id ?? "")).find(
     (object) =>
-      object.status.id === status.id &&
       mayBeSame(object.status, status) &&
       // Only a take-over shares a resource across addresses. Otherwise one server is a restored copy.
       (mayShareAddress(object.status, status) || (status.inherited && object.status.inherited)) &&

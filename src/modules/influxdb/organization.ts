@@ -93,7 +93,7 @@ export class OrganizationClient implements ExternalClient<ExternalOrg> {
   /** Deleting an organization deletes all that is in it, except its tokens, which keep working. */
   async delete({ id, name }: ExternalOrg): Promise<void> {
     const { resource, context, session, shared } = this.scope;
-    named.refuseIfShared(resource, await context.listAllNamespaces(Organization));
+    await named.refuseIfShared(resource, context);
     this.scope.watch(EVENT_KEYS.anyBucket(id));
     const buckets = (await new Buckets(session).someIn(id)).map((bucket) => quote(bucket.name));
     if (buckets.length > 0) {

@@ -1,3 +1,4 @@
+import { type Index, IndexedMap } from "../../formats/indexed-map.ts";
 import type { KnownVersion } from "../../kube/known-version.ts";
 import { isNewer, type KubeObject, keyOf, type ObjectName } from "../../kube/object.ts";
 import type { ListTransaction } from "../../kube/reflector.ts";
@@ -34,7 +35,7 @@ export interface StoreEntry<T> {
  * watch or behind it. Versions decide, so a reconciler never sees a state older than its own write.
  */
 export class Store<T extends KubeObject> {
-  private readonly entries = new Map<string, StoreEntry<T>>();
+  private readonly entries = new IndexedMap<StoreEntry<T>, T>(({ object }) => object);
   private readonly subscribers: Subscriber<T>[] = [];
   private readonly observers: Observer[] = [];
   readonly handlers = new Notifier();
@@ -63,7 +64,15 @@ export class Store<T extends KubeObject> {
 
   /** The objects that are kept. A handler on a namespace's `listKey` is called when any object in it changes. */
   list(): T[] {
-    return [...this.entries.values()].flatMap(({ object }) => object ?? []);
+    return this.entries.items();
+  }
+
+  listIn(namespace: string): T[] {
+    return this.find(namespaceOf, namespace);
+  }
+
+  find(index: Index<T>, text: string): T[] {
+    return this.entries.find(index, text);
   }
 
   /** Must come before the first list. */
@@ -200,6 +209,10 @@ export class Store<T extends KubeObject> {
 /** The key whose handlers are called for every key of a namespace. */
 export function listKey(namespace: string): string {
   return `${namespace}/`;
+}
+
+function namespaceOf({ metadata }: KubeObject): string {
+  return metadata.namespace;
 }
 
 function listKeyOf(key: string): string {

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
+import type { Index } from "../../formats/indexed-map.ts";
 import type { Client } from "../../kube/client.ts";
 import { isCrdTerminating } from "../../kube/discovery.ts";
 import type { ApiResource, Kind } from "../../kube/kind.ts";
 import { type KubeObject, keyOf, type Metadata, type ObjectName } from "../../kube/object.ts";
 import type { Cache } from "../cache/cache.ts";
 import type { CrdAvailability } from "../cache/crd-availability.ts";
-import { listKey } from "../cache/store.ts";
+import { listKey, type Store } from "../cache/store.ts";
 import type { PodWatcher } from "../consumers/pod-watcher.ts";
 import type { EventInput } from "../events/correlator.ts";
 import type { EventRecorder } from "../events/recorder.ts";
@@ -105,16 +106,34 @@ export class DefaultReconcileContext<ObjectState> implements ReconcileContext<Ob
     this.request.dependencies.use(informer.store, listKey(namespace));
     if (await this.deps.kinds.isMissing(kind)) return [];
     await informer.synced();
-    return informer.store.list().filter(({ metadata }) => metadata.namespace === namespace);
+    return informer.store.listIn(namespace);
   }
 
   async listAllNamespaces<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]> {
+    const stores = await this.syncedStores(kind, namespace);
+    return stores.flatMap((store) => (namespace ? store.listIn(namespace) : store.list()));
+  }
+
+  async findByIndex<T extends KubeObject>(
+    kind: Kind<T>,
+    index: Index<T>,
+    text: string,
+    namespace?: string,
+  ): Promise<T[]> {
+    const stores = await this.syncedStores(kind, namespace);
+    const found = stores.flatMap((store) => store.find(index, text));
+    return found.filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+  }
+
+  private async syncedStores<T extends KubeObject>(
+    kind: Kind<T>,
+    namespace: string | undefined,
+  ): Promise<Store<T>[]> {
     if (await this.deps.kinds.isMissing(kind)) return [];
     const { cache } = this.deps;
     const informers = namespace ? [cache.informerFor(kind, namespace)] : cache.informersFor(kind);
     await Promise.all(informers.map((informer) => informer.synced()));
-    const all = informers.flatMap(({ store }) => store.list());
-    return namespace ? all.filter(({ metadata }) => metadata.namespace === namespace) : all;
+    return informers.map(({ store }) => store);
   }
 
   serves(namespace: string): boolean {

@@ -1,3 +1,4 @@
+import type { Index } from "../../formats/indexed-map.ts";
 import type { ApiResource, Kind } from "../../kube/kind.ts";
 import type { KubeObject, ObjectName } from "../../kube/object.ts";
 import type { Backoff } from "../../net/backoff.ts";
@@ -39,6 +40,14 @@ export interface ReconcileContext<ObjectState> {
 
   /** Those of one namespace, or else of all. Not watched, since any object's change would enqueue this one. */
   listAllNamespaces<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<T[]>;
+
+  /** Likewise, those for which an index gives this text. Use it where each of many objects would list all the others. */
+  findByIndex<T extends KubeObject>(
+    kind: Kind<T>,
+    index: Index<T>,
+    text: string,
+    namespace?: string,
+  ): Promise<T[]>;
 
   /** Whether this operator reconciles the objects of a namespace. */
   serves(namespace: string): boolean;

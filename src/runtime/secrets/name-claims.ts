@@ -1,5 +1,7 @@
+import type { Index } from "../../formats/indexed-map.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, type ObjectName } from "../../kube/object.ts";
+import type { ReconcileContext } from "../controller/reconciler.ts";
 import type { CustomKind, CustomObject } from "../resource/definition.ts";
 
 export interface SecretClaim {
@@ -14,48 +16,53 @@ export interface Claimant {
   readonly object: CustomObject;
 }
 
-type ClaimOf = (object: CustomObject) => SecretClaim | undefined;
+interface ClaimingKind {
+  claimOf(object: CustomObject): SecretClaim | undefined;
+  readonly bySecretName: Index<CustomObject>;
+}
 
 /**
  * Reserves the name of a Secret that does not exist yet for one object, across all kinds. Creating an
  * empty Secret would do that too, but would let pods start without their credentials.
  */
 export class SecretClaims {
-  private readonly kinds = new Map<CustomKind, ClaimOf>();
+  private readonly kinds = new Map<CustomKind, ClaimingKind>();
   /** Claims that no status may show yet: the claimant's uid, by the Secret's key. */
   private readonly pending = new Map<string, string>();
   private readonly parsed = new WeakMap<CustomObject, SecretClaim | undefined>();
 
   register<Spec, Status>(
     kind: CustomKind<Spec, Status>,
-    claimOf: (parts: {
+    claimIn: (parts: {
       metadata: CustomObject["metadata"];
       spec: Spec;
       status: Status;
     }) => SecretClaim,
   ): void {
-    this.kinds.set(kind, (object) => {
+    const claimOf: ClaimingKind["claimOf"] = (object) => {
       if (!this.parsed.has(object)) {
         const spec = kind.spec.safeParse(object.spec).data;
         const status = kind.status.safeParse(object.status).data;
         const { metadata } = object;
-        this.parsed.set(object, spec && status ? claimOf({ metadata, spec, status }) : undefined);
+        this.parsed.set(object, spec && status ? claimIn({ metadata, spec, status }) : undefined);
       }
       return this.parsed.get(object);
-    });
+    };
+    this.kinds.set(kind, { claimOf, bySecretName: (object) => claimOf(object)?.name });
   }
 
   /** Claims the name for the object with this uid, or returns the object that has it. */
   async claim(
     secret: ObjectName,
     uid: string,
-    context: { listAllNamespaces(kind: CustomKind, namespace: string): Promise<CustomObject[]> },
+    context: Pick<ReconcileContext<unknown>, "findByIndex">,
   ): Promise<Claimant | undefined> {
-    const lists = [...this.kinds].map(async ([kind, claimOf]) =>
-      (await context.listAllNamespaces(kind, secret.namespace).catch(unlessForbidden))
-        .filter((object) => claimOf(object)?.name === secret.name)
-        .map((object) => ({ kind, object, isRecorded: claimOf(object)?.isRecorded })),
-    );
+    const lists = [...this.kinds].map(async ([kind, { claimOf, bySecretName }]) => {
+      const found = await context
+        .findByIndex(kind, bySecretName, secret.name, secret.namespace)
+        .catch(unlessForbidden);
+      return found.map((object) => ({ kind, object, isRecorded: claimOf(object)?.isRecorded }));
+    });
     const candidates = (await Promise.all(lists)).flat();
 
     // Nothing is awaited from here on, so of two claims at once the second sees the first.

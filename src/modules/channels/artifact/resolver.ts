@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fingerprint } from "../../../formats/digest.ts";
 import { durationMs } from "../../../formats/duration.ts";
 import type { Secret } from "../../../kube/builtin.ts";
-import { SpooledValue } from "../../../net/spooled-value.ts";
+import { SpooledList } from "../../../net/spooled-list.ts";
 import { ReconcileError, stalled } from "../../../runtime/resource/conditions.ts";
 import { drain } from "../../../sources/download.ts";
 import { isOci } from "../../../sources/oci/reference.ts";
@@ -22,14 +22,12 @@ import { chooseVersion, MAX_INDEX_BYTES, readIndex } from "./index-file.ts";
 
 const DEFAULT_INTERVAL = "10m";
 
-const Listed = z.array(
-  z.object({
-    version: z.string(),
-    url: z.string().transform((text) => new URL(text)),
-    sha256: z.string().optional(),
-    path: z.string().optional(),
-  }),
-);
+const Listed = z.object({
+  version: z.string(),
+  url: z.string().transform((text) => new URL(text)),
+  sha256: z.string().optional(),
+  path: z.string().optional(),
+});
 
 export interface FetchRequest {
   readonly entry: ChannelSpec;
@@ -60,7 +58,7 @@ export class SourceResolver {
   readonly failures = new FailureCache();
   private index?: {
     key: string;
-    sources: SpooledValue<ReleaseSource[]>;
+    sources: SpooledList<ReleaseSource>;
     choice?: Choice;
     until: number;
   };
@@ -94,7 +92,7 @@ export class SourceResolver {
     if (index.choice?.key !== key) {
       const field = chart ? "chart.range" : "index.range";
       const choose = (): ReleaseSource =>
-        chooseVersion(index.sources.get(), range, current, request.failed, field);
+        chooseVersion(index.sources.items(), range, current, request.failed, field);
       index.choice = { key, source: orRefusal(choose) };
     }
     const { source } = index.choice;
@@ -139,7 +137,7 @@ export class SourceResolver {
       );
     });
     const until = performance.now() + intervalMs(entry);
-    this.index = { key, sources: new SpooledValue(sources, Listed), until };
+    this.index = { key, sources: new SpooledList(sources, Listed), until };
     return this.index;
   }
 

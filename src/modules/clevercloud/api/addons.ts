@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { type Index, IndexedMap } from "../../../formats/indexed-map.ts";
 import type { StringMap } from "../../../formats/json.ts";
 import { SingleFlightCache } from "../../../net/single-flight.ts";
-import { SpooledValue } from "../../../net/spooled-value.ts";
+import { SpooledList } from "../../../net/spooled-list.ts";
 import { hasReason, ignoreNotFound } from "../../../runtime/managed/errors.ts";
 import type { WriteGuard } from "../../../runtime/managed/rest-client.ts";
 import { waiting } from "../../../runtime/resource/conditions.ts";
@@ -23,7 +24,6 @@ import {
 /** How long our own creates and deletes are remembered, for the sake of a list that lags. */
 const RECENT_MS = 10 * 60_000;
 const CONFIGURE_GAP_MS = 3000;
-const ListedAddons = z.array(ListedAddon);
 
 export interface CreateAddonRequest {
   readonly name: string;
@@ -46,11 +46,13 @@ export class AddonsApi {
   private readonly base: string;
   private readonly listing: SingleFlightCache<{
     askedAt: number;
-    addons: SpooledValue<ListedAddon[]>;
+    addons: SpooledList<ListedAddon>;
   }>;
   private readonly versionsOf = new Map<string, SingleFlightCache<Versions>>();
   /** Add-ons that this process has created, or deleted if `addon` is undefined. */
-  private readonly recent = new Map<string, { at: number; addon: ListedAddon | undefined }>();
+  private readonly recent = new IndexedMap<{ at: number; addon?: ListedAddon }, ListedAddon>(
+    ({ addon }) => addon,
+  );
   private readonly justConfigured = new Set<string>();
 
   constructor(
@@ -61,27 +63,22 @@ export class AddonsApi {
     this.base = `/v2/organisations/${CleverId.parse(id)}/addons`;
     this.listing = new SingleFlightCache(async () => ({
       askedAt: performance.now(),
-      addons: new SpooledValue(
-        await this.list("list add-ons", this.base, ListedAddon),
-        ListedAddons,
-      ),
+      addons: new SpooledList(await this.list("list add-ons", this.base, ListedAddon), ListedAddon),
     }));
     this.catalogue = new SingleFlightCache(() =>
       this.list("read the catalogue", `/v2/products/addonproviders?orgaId=${id}`, Provider),
     );
   }
 
-  /** The ids of the add-ons whose names match, oldest first, from a list that is no older than `since`. */
-  async addons(since: number, test: (name: string) => boolean): Promise<string[]> {
+  /** The ids of the add-ons for which an index gives this text, oldest first, from a list that is no older than `since`. */
+  async addons(since: number, index: Index<ListedAddon>, text: string): Promise<string[]> {
     const { askedAt, addons } = await this.listing.since(since);
-    const matching = addons.get().filter(({ name }) => test(name ?? ""));
-    const found = new Map(matching.map((addon) => [addon.id, addon]));
-    for (const [id, { at, addon }] of this.recent) {
-      if (at < askedAt - this.gracePeriodMs) continue;
-      if (addon && test(addon.name ?? "")) found.set(id, addon);
-      else found.delete(id);
-    }
-    const byAge = [...found.values()].sort((a, b) => (a.creationDate ?? 0) - (b.creationDate ?? 0));
+    const isRecent = ({ id }: ListedAddon): boolean =>
+      (this.recent.get(id)?.at ?? Number.NEGATIVE_INFINITY) >= askedAt - this.gracePeriodMs;
+    const byAge = [
+      ...addons.find(index, text).filter((addon) => !isRecent(addon)),
+      ...this.recent.find(index, text).filter(isRecent),
+    ].sort((a, b) => (a.creationDate ?? 0) - (b.creationDate ?? 0));
     return byAge.map(({ id }) => id);
   }
 
@@ -208,7 +205,9 @@ export class AddonsApi {
   private remember(id: string, addon: ListedAddon | undefined): void {
     const entry = { at: performance.now(), addon };
     this.recent.set(id, entry);
-    const forget = (): boolean => this.recent.get(id) === entry && this.recent.delete(id);
+    const forget = (): void => {
+      if (this.recent.get(id) === entry) this.recent.delete(id);
+    };
     setTimeout(forget, RECENT_MS + this.gracePeriodMs).unref();
   }
 }

@@ -1,4 +1,4 @@
-import { type FindByName, remoteNameOf } from "../name-lookup.ts";
+import { type FindByName, remoteIdOf, remoteNameOf } from "../name-lookup.ts";
 import type { InfluxScope } from "../scope.ts";
 import type { InfluxResourceStatus, OrganizationSpec } from "../types.ts";
 import { forgetLegacy, legacyPhase } from "./status.ts";
@@ -21,9 +21,11 @@ export async function takeOverByName(scope: NamedScope, find: FindByName): Promi
 
   // influxdb-operator had no spec.name. The name is looked up once: whatever takes it later is somebody else's.
   const found = remoteNameOf(resource) === metadata.name ? await find() : undefined;
-  const holders = (await context.listAllNamespaces(resource.kind)).filter(
-    (object) => found && object.status.id === found.id && scope.mayBeHeldBy(found, object),
-  );
+  const holders = found
+    ? (await context.findByIndex(resource.kind, remoteIdOf, found.id)).filter((object) =>
+        scope.mayBeHeldBy(found, object),
+      )
+    : [];
   forgetLegacy(status);
   if (!found || holders.some((holder) => !holder.status.inherited)) return;
 

@@ -8,8 +8,15 @@ export function descriptionOf(
   return `${name}.${namespace}.${uid}${cluster ? `@${cluster}` : ""}`;
 }
 
+const UID = /\.([0-9a-f]{8}-[-0-9a-f]{27})(?=(@[^@]+)?$)/;
+
 export function creatorUidIn(description: string): string | undefined {
-  return /\.([0-9a-f]{8}-[-0-9a-f]{27})(@[^@]+)?$/.exec(description)?.[1];
+  return UID.exec(description)?.[1];
+}
+
+/** What the descriptions of all objects of one cluster, namespace and name have in common. */
+export function withoutUid(description: string): string {
+  return description.replace(UID, "");
 }
 
 /** Whether it was made for an object of this cluster, namespace and name, whatever its uid. */

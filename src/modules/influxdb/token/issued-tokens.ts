@@ -49,15 +49,13 @@ export class IssuedTokens {
 
   /** The tokens for an object of this name that the status does not name, oldest first. */
   async listUntracked(orgId: string, since: number): Promise<Authorization[]> {
-    const { id, previous = [], orphaned = [], creation, minting } = this.scope.resource.status;
+    const { resource, session, shared } = this.scope;
+    const { id, previous = [], orphaned = [], creation, minting } = resource.status;
     const recorded = [id, ...[...previous, ...orphaned].map((token) => token.id)];
-    const list = this.lists.of(this.scope.session, orgId);
-    const isCreatePending = creation === "Requested" || minting !== undefined;
-    const ids = await list.ids(
-      since,
-      (description) => this.isForSameName(description),
-      isCreatePending,
-    );
+    const mustBeComplete = creation === "Requested" || minting !== undefined;
+    const ids = await this.lists
+      .of(session, orgId)
+      .idsFor(resource.metadata, shared.policy.clusterName, { since, mustBeComplete });
     const found = await Promise.all(
       ids.filter((id) => !recorded.includes(id)).map((id) => this.api.get(id)),
     );
