@@ -40,6 +40,6 @@ export function inputRecord(
 
 function add(record: ComposedFrom, source: string, keys: ReadonlySet<string>): void {
   const known = record.get(source);
-  const isEveryKey = known?.size === 0 || keys.size === 0;
-  record.set(source, new Set(isEveryKey ? [] : [...(known ?? []), ...keys]));
+  if (!known || keys.size === 0) record.set(source, new Set(keys));
+  else if (known.size > 0) for (const key of keys) known.add(key);
 }

@@ -1,5 +1,8 @@
 // Sending a request that is not idempotent, such as a create, so that a crash or a lost response never
 // repeats it: persist the intent, send, and treat "not found" as final only after a grace period.
+import { isDeepStrictEqual } from "node:util";
+import type { CommonStatus } from "../resource/definition.ts";
+import type { ResourceScope } from "../resource/scope.ts";
 
 const POLL_MS = 3000;
 
@@ -14,8 +17,25 @@ export interface CreateRejected {
  */
 export class GracePeriods {
   private readonly since = new Map<string, number>();
+  /** The status as this process last read or wrote it. */
+  private lastStatus: object | undefined;
 
   constructor(private readonly lengthMs: number) {}
+
+  /**
+   * Call this as a reconcile begins. If another process has written the status, it may have sent the
+   * request again, so the waits start again.
+   */
+  follow(
+    resource: Pick<ResourceScope<unknown, CommonStatus>, "storedStatus" | "afterStatusPatch">,
+  ): void {
+    if (!isDeepStrictEqual(resource.storedStatus, this.lastStatus)) this.since.clear();
+    const remember = (): void => {
+      this.lastStatus = resource.storedStatus;
+      resource.afterStatusPatch(remember);
+    };
+    remember();
+  }
 
   /** From when, by `performance.now()`, a result that the service does not show is taken to be absent. */
   endsAt(request: string): number {

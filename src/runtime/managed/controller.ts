@@ -49,6 +49,7 @@ function handlerFor<
     resource: ResourceScope<Spec, Status>,
     context: ReconcileContext<GracePeriods>,
   ): Promise<ManagedReconciler<Spec, Status, R>> => {
+    context.state.follow(resource);
     const client = await managed.connect(resource, context);
     const { status } = resource;
     if (!managed.idOf(status) && !status.creation) await client.takeOver?.();
