@@ -1,7 +1,6 @@
 import type { Index } from "../../formats/indexed-map.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, type ObjectName } from "../../kube/object.ts";
-import type { ReconcileContext } from "../controller/reconciler.ts";
 import type { CustomKind, CustomObject } from "../resource/definition.ts";
 
 export interface SecretClaim {
@@ -14,6 +13,15 @@ export interface SecretClaim {
 export interface Claimant {
   readonly kind: CustomKind;
   readonly object: CustomObject;
+}
+
+interface IndexReader {
+  findByIndex(
+    kind: CustomKind,
+    index: Index<CustomObject>,
+    text: string,
+    namespace: string,
+  ): Promise<CustomObject[]>;
 }
 
 interface ClaimingKind {
@@ -55,7 +63,7 @@ export class SecretClaims {
   async claim(
     secret: ObjectName,
     uid: string,
-    context: Pick<ReconcileContext<unknown>, "findByIndex">,
+    context: IndexReader,
   ): Promise<Claimant | undefined> {
     const lists = [...this.kinds].map(async ([kind, { claimOf, bySecretName }]) => {
       const found = await context
