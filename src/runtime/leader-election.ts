@@ -131,6 +131,7 @@ export class LeaderElector {
   }
 
   private async claim(request: RequestOptions): Promise<boolean> {
+    if (await this.renew(request)) return true;
     const found = await this.client.get(Lease, this.options.lease, request);
     if (found) this.observe(found);
     // A Lease that was deleted under its holder still counts, until it would have expired.
@@ -138,9 +139,7 @@ export class LeaderElector {
 
     const isOurs = found?.spec.holderIdentity === this.identity;
     const spec = {
-      holderIdentity: this.identity,
-      leaseDurationSeconds: this.options.durationSeconds,
-      renewTime: microTime(),
+      ...this.renewal(),
       ...(!isOurs && {
         acquireTime: microTime(),
         leaseTransitions: found ? found.spec.leaseTransitions + 1 : 0,
@@ -148,6 +147,23 @@ export class LeaderElector {
     };
     this.observe(await this.write(found, spec, request));
     return true;
+  }
+
+  /** With one request and no read first, which counts when the API server is slow. False if the Lease has changed. */
+  private async renew(request: RequestOptions): Promise<boolean> {
+    if (this.lease?.spec.holderIdentity !== this.identity) return false;
+    try {
+      this.observe(await this.write(this.lease, this.renewal(), request));
+      return true;
+    } catch (error) {
+      if (hasStatus(error, 404, 409)) return false;
+      throw error;
+    }
+  }
+
+  private renewal(): object {
+    const { durationSeconds: leaseDurationSeconds } = this.options;
+    return { holderIdentity: this.identity, leaseDurationSeconds, renewTime: microTime() };
   }
 
   private isHeldByAnother(): boolean {

@@ -84,6 +84,15 @@ test("the holder's clock plays no part: only whether the record changes", async 
   await expect.poll(() => leads(operator)).toBe(true);
 });
 
+test("a renewal is one request, so that it is in time when the API server is slow", async () => {
+  const ns = await cluster.namespace();
+  const proxy = await faultProxy(cluster);
+  const flags = ["--modules=secrets", "-n", ns.name, ...SHORT];
+  await cluster.spawnOperator(proxy.kubeconfig, flags).ready();
+  await expect.poll(() => proxy.count(/^PATCH .*\/leases\//)).toBeGreaterThan(2);
+  expect(proxy.count(/^GET .*\/leases\//)).toBe(1);
+});
+
 test("deleting the Lease does not make a second leader", async () => {
   const { ns, leader, standby } = await pair(["--lease-name=lead", "--lease-seconds=3600"]);
   leader.signal("SIGSTOP");
