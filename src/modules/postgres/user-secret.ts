@@ -6,7 +6,15 @@ import type { Login } from "./sql/pool.ts";
 /** The keys that change in a rotation. */
 export const CREDENTIAL_KEYS = ["username", "password", "uri"];
 /** All that `secretValues` can give. */
-export const PUBLISHED_KEYS = ["type", "host", "port", "database", ...CREDENTIAL_KEYS, "ca.crt"];
+export const PUBLISHED_KEYS = [
+  "type",
+  "host",
+  "port",
+  "database",
+  ...CREDENTIAL_KEYS,
+  "sslmode",
+  "ca.crt",
+];
 
 export interface Credential {
   /** The login's name. */
