@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { GracePeriods } from "./at-most-once.ts";
 
-function resourceWith(storedStatus) {
+function resourceAt(resourceVersion) {
   const listeners = [];
   return {
-    storedStatus,
+    metadata: { resourceVersion },
     afterStatusPatch: (listener) => listeners.push(listener),
-    write(status) {
-      this.storedStatus = status;
+    write(version) {
+      this.metadata = { resourceVersion: version };
       for (const listener of listeners.splice(0)) listener();
     },
   };
@@ -22,11 +22,11 @@ test("a grace period runs on through this process's writes, and starts again aft
     return periods.endsAt("create") - performance.now();
   };
 
-  const first = resourceWith({ message: "Creating" });
+  const first = resourceAt("1");
   expect(leftMs(first)).toBe(30_000);
-  first.write({ message: "Timed out" });
-  first.write({ message: "Looking" });
+  first.write("2");
+  first.write("3");
   vi.advanceTimersByTime(30_000);
-  expect(leftMs(resourceWith({ message: "Looking" }))).toBe(0);
-  expect(leftMs(resourceWith({ message: "Creating" }))).toBe(30_000);
+  expect(leftMs(resourceAt("3"))).toBe(0);
+  expect(leftMs(resourceAt("4"))).toBe(30_000);
 });

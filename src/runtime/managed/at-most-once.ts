@@ -1,6 +1,5 @@
 // Sending a request that is not idempotent, such as a create, so that a crash or a lost response never
 // repeats it: persist the intent, send, and treat "not found" as final only after a grace period.
-import { isDeepStrictEqual } from "node:util";
 import type { CommonStatus } from "../resource/definition.ts";
 import type { ResourceScope } from "../resource/scope.ts";
 
@@ -17,21 +16,21 @@ export interface CreateRejected {
  */
 export class GracePeriods {
   private readonly since = new Map<string, number>();
-  /** The status as this process last read or wrote it. */
-  private lastStatus: object | undefined;
+  /** The object's resource version when this process last read or wrote it. */
+  private lastVersion: string | undefined;
 
   constructor(private readonly lengthMs: number) {}
 
   /**
-   * Call this as a reconcile begins. If another process has written the status, it may have sent the
+   * Call this as a reconcile begins. If the object has changed, another process may have sent the
    * request again, so the waits start again.
    */
   follow(
-    resource: Pick<ResourceScope<unknown, CommonStatus>, "storedStatus" | "afterStatusPatch">,
+    resource: Pick<ResourceScope<unknown, CommonStatus>, "metadata" | "afterStatusPatch">,
   ): void {
-    if (!isDeepStrictEqual(resource.storedStatus, this.lastStatus)) this.since.clear();
+    if (resource.metadata.resourceVersion !== this.lastVersion) this.since.clear();
     const remember = (): void => {
-      this.lastStatus = resource.storedStatus;
+      this.lastVersion = resource.metadata.resourceVersion;
       resource.afterStatusPatch(remember);
     };
     remember();

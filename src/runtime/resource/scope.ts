@@ -56,11 +56,6 @@ export class ResourceScope<Spec, Status extends CommonStatus> {
     return this.object.metadata;
   }
 
-  /** As the API server has it, without this reconcile's unwritten changes. */
-  get storedStatus(): JsonObject {
-    return this.object.status;
-  }
-
   /** Stalls if it does not parse, as one that was stored under another CRD may not. */
   get spec(): Spec {
     if (this.parsedSpec) return this.parsedSpec;
