@@ -1,4 +1,4 @@
-/** Gives the text under which an item is found, if any. It must always give the same for one item. */
+/** Gives the text under which an item is found. With none, or an empty one, it is not found. It must always give the same for one item. */
 export type Index<Item> = (item: Item) => string | undefined;
 
 /** A map whose items can also be found by an index, as with client-go's Indexer. An index is built at its first use. */

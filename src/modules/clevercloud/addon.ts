@@ -49,7 +49,7 @@ export class AddonClient implements ExternalClient<ExternalAddon> {
     const addon = await api.addon(id);
     // New credentials that cannot see the organisation may get a 404 too. Listing its add-ons then fails.
     if (!addon && !this.hasSeenAddon)
-      await api.addons(performance.now() - managedOptions.creationGracePeriodMs, ownerUidOf, "");
+      await api.assertListable(performance.now() - managedOptions.creationGracePeriodMs);
     this.hasSeenAddon ||= addon !== undefined;
     if (addon && addon.provider.id !== product.provider) {
       const message = `${id} has the provider ${quote(addon.provider.id)}, so it is not a ${product.kind}.`;

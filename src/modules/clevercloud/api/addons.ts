@@ -82,6 +82,11 @@ export class AddonsApi {
     return byAge.map(({ id }) => id);
   }
 
+  /** Fails unless the add-ons could be listed at `since` or later. */
+  async assertListable(since: number): Promise<void> {
+    await this.listing.since(since);
+  }
+
   /** Undefined only if the API itself says that there is no such add-on. */
   addon(id: string): Promise<Addon | undefined> {
     return this.read(`read the add-on ${id}`, this.pathOf(id), Addon).catch(unlessGone);
