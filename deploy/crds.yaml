@@ -3890,7 +3890,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -3929,7 +3929,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string
@@ -4002,7 +4002,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string
@@ -4498,7 +4498,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -4532,7 +4532,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string

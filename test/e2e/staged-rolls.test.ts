@@ -377,6 +377,9 @@ test("the holders of an old value are found through composed Secrets, in any nam
   await expect.poll(running).toHaveLength(5);
 
   await operator.stop();
+  // Times are whole seconds, and to explain, a value from the Secret's first second is its first value.
+  const createdAt = Date.parse((await home.get("db")).metadata.creationTimestamp);
+  await expect.poll(() => Date.now()).toBeGreaterThan(createdAt + 1000);
   await home.set("db", { PW: "two" });
   const setStatus = (name, status) =>
     cluster.call("PATCH", `${home.path}/pods/${name}/status`, { status });
@@ -464,6 +467,43 @@ test.for([
     await expect.poll(afterRestart).toEqual([]);
   },
 );
+
+test("a pod holds a value through a key that has since been renamed", async () => {
+  const ns = await started();
+  await ns.create("app", {}, composedFrom(["db"], { BASE: "{PW}", OLD: "{BASE}", HOST: "x" }));
+  await ns.expectData("app", { BASE: "one", OLD: "one", HOST: "x" });
+  for (const key of ["OLD", "HOST"]) {
+    const workload = new TestWorkload(ns, key.toLowerCase());
+    await workload.create(env("app", key), { annotations: {} });
+    await expect.poll(async () => (await workload.get()).status.readyReplicas).toBe(1);
+  }
+  const edits = ["fancycrets.secretFormat.OLD-", "fancycrets.secretFormat.NEW={BASE}"];
+  await ns.kubectl(["annotate", "secret/app", ...edits]);
+  await ns.set("db", { PW: "two" });
+  await ns.expectData("app", { BASE: "two", NEW: "two", HOST: "x" });
+
+  const query = { secret: { namespace: ns.name, name: "db" }, keys: ["PW"] };
+  const { holders } = await findHolders(query, cluster.client, await secretDeriver());
+  expect(holders.map(({ ref }) => ref.name)).toEqual(["old"]);
+});
+
+test("a namespace with no grant cannot hold up a revocation by naming the source", async () => {
+  const [home, other] = [await cluster.namespace(), await cluster.namespace()];
+  await home.create("db", { PW: "one" }, { "chandler.dev/share-with": "team-*" });
+  const claim = {
+    ...composedFrom([`${home.name}/db`], { PW: "{PW}" }),
+    "chandler.dev/composed-keys": "PW",
+    "chandler.dev/composed-from": `${home.name}/db`,
+  };
+  await other.create("claim", { PW: "" }, claim);
+  const holders = async (sharedWith) => {
+    const query = { secret: { namespace: home.name, name: "db" }, keys: ["PW"], sharedWith };
+    const found = await findHolders(query, cluster.client, await secretDeriver());
+    return found.holders.map(({ ref }) => ref.name);
+  };
+  expect(await holders(["team-*"])).toEqual([]);
+  expect(await holders([other.name])).toEqual(["claim"]);
+});
 
 test("Secrets that are derived from a retired one keep the old value, however far down", async () => {
   const ns = await cluster.namespace();

@@ -162,7 +162,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -196,7 +196,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string

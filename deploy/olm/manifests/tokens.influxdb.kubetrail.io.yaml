@@ -226,7 +226,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -265,7 +265,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string
@@ -338,7 +338,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string

@@ -34,7 +34,7 @@ export interface Composition {
    * It lists all the hashes that the target uses, or none if it waits for a source's.
    */
   readonly awaitedHashes?: readonly HashUse[];
-  /** The keys of its sources that were read. */
+  /** For each source, how the keys that were composed have used it, as composed-from has that. */
   readonly inputs: ReadonlyMap<DataObject, ReadonlySet<string>>;
   /** No less than composing every key spends of the budget. */
   readonly work: number;

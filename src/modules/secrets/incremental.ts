@@ -27,7 +27,7 @@ export function baselineOf(
   return { annotations: stored.annotations, sources: sourcesOf(node), work: composition.work };
 }
 
-/** The same result as `compose` gives, or undefined if that has to be called. */
+/** The same edits as `compose` gives, with the inputs of the changed keys alone. Undefined if `compose` has to be called. */
 export function recompose(node: SourceNode, baseline: Baseline): Composition | undefined {
   if (node.object.annotations !== baseline.annotations || !hasOnlyPlainSources(node))
     return undefined;

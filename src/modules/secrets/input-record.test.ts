@@ -15,24 +15,28 @@ function record(reads, stored, remembered) {
 
 test("the record names the keys that were read from Secrets, and keeps the earlier ones", () => {
   const reads = [
-    [secret("db"), ["uri"]],
-    [secret("ca", "platform"), ["ca.crt"]],
-    [{ ...secret("settings"), kind: "ConfigMap" }, ["host"]],
+    [secret("db"), ["uri=A"]],
+    [secret("ca", "platform"), ["ca.crt=B"]],
+    [{ ...secret("settings"), kind: "ConfigMap" }, ["host=A"]],
   ];
-  expect(record(reads)).toBe("db:uri,platform/ca:ca.crt");
-  expect(record(reads, "db:password,old:a")).toBe("db:password:uri,old:a,platform/ca:ca.crt");
-  expect(record(reads, undefined, "old:a")).toBe("old:a,db:uri,platform/ca:ca.crt");
+  const present = "db:uri=A,platform/ca:ca.crt=B";
+  expect(record(reads)).toBe(present);
+  expect(record(reads, "db:pw=A,old:a=A")).toBe("old:a=A,db:pw=A:uri=A,platform/ca:ca.crt=B");
+  expect(record(reads, undefined, "old:a=A")).toBe(`old:a=A,${present}`);
+  expect(record(reads, "", "old:a=A")).toBe(present);
 });
 
 test("a long record names only the sources, which then stand for every key", () => {
-  const keys = Array.from({ length: 1000 }, (_, n) => `key${n}`);
-  expect(record([[secret("db"), keys]])).toBe("db");
-  expect(record([[secret("db"), ["uri"]]], "db")).toBe("db");
+  const uses = Array.from({ length: 1000 }, (_, n) => `key${n}=KEY`);
+  expect(record([[secret("db"), uses]])).toBe("db");
+  expect(record([[secret("db"), ["uri=A"]]], "db")).toBe("db");
 });
 
-test("only the latest 20 former sources are kept", () => {
-  const former = Array.from({ length: 22 }, (_, n) => `old${n}:a`);
-  expect(record([[secret("db"), ["a"]]], ["db:a", ...former].join())).toBe(
-    ["db:a", ...former.slice(2)].join(),
-  );
+test("of the former sources, the 20 that were dropped last are kept", () => {
+  const use = (name) => [secret(name), ["a=A"]];
+  let stored = "";
+  for (let n = 0; n < 25; n++) stored = record([use("db"), use(`settings${n}`)], stored);
+  const sources = record([use("next"), use("settings24")], stored).split(",");
+  expect(sources).toHaveLength(22);
+  expect(sources).toContain("db:a=A");
 });

@@ -12,7 +12,7 @@ import type { SourceNode } from "./source-node.ts";
 
 const MAX_FORMER_SOURCES = 20;
 /** Past this, only the sources are named. */
-const MAX_LENGTH = 4096;
+const MAX_LENGTH = 8192;
 
 /**
  * The value of composed-from once this composition is stored.
@@ -24,22 +24,23 @@ export function inputRecord(
   remembered: string | undefined,
 ): string {
   if (!spec) return "";
-  const stored = object.annotations[COMPOSED_FROM];
-  const record = parseComposedFrom(stored);
-  if (remembered !== stored)
-    for (const [source, keys] of parseComposedFrom(remembered)) add(record, source, keys);
-  for (const [source, keys] of inputs)
-    if (source.kind === "Secret") add(record, sourceName(source, object), keys);
+  const record = parseComposedFrom(object.annotations[COMPOSED_FROM] ?? remembered);
+  for (const [source, uses] of inputs)
+    if (source.kind === "Secret") add(record, sourceName(source, object), uses);
 
-  const present = new Set(spec.references.map((reference) => sourceName(reference, object)));
-  const former = [...record.keys()].filter((source) => !present.has(source));
-  for (const source of former.slice(0, -MAX_FORMER_SOURCES)) record.delete(source);
-  const text = formatComposedFrom(record);
-  return text.length > MAX_LENGTH ? [...record.keys()].join(",") : text;
+  // Present sources go last, so that the former ones are in the order in which they were dropped.
+  const present = new Set([object, ...spec.references].map((one) => sourceName(one, object)));
+  const former = [...record].filter(([source]) => !present.has(source));
+  const kept = new Map([
+    ...former.slice(-MAX_FORMER_SOURCES),
+    ...[...record].filter(([source]) => present.has(source)),
+  ]);
+  const text = formatComposedFrom(kept);
+  return text.length > MAX_LENGTH ? [...kept.keys()].join(",") : text;
 }
 
-function add(record: ComposedFrom, source: string, keys: ReadonlySet<string>): void {
+function add(record: ComposedFrom, source: string, uses: ReadonlySet<string>): void {
   const known = record.get(source);
-  if (!known || keys.size === 0) record.set(source, new Set(keys));
-  else if (known.size > 0) for (const key of keys) known.add(key);
+  if (!known) record.set(source, new Set(uses));
+  else if (known.size > 0) for (const use of uses) known.add(use);
 }

@@ -38,7 +38,7 @@ interface TargetState {
   pending?: PendingValues;
   baseline?: Baseline;
   /** The value of composed-from after the last reconcile, whether or not it was written. */
-  inputs?: string;
+  record?: string;
 }
 
 type TargetContext = ReconcileContext<TargetState>;
@@ -115,8 +115,8 @@ export class TargetReconciler implements Reconciler<ConfigObject, TargetState> {
       return {};
     }
     state.pending = undefined;
-    const inputs = inputRecord(node, composition, state.inputs);
-    const { requeueAfterMs } = await store(object, composition, inputs, context);
+    const record = inputRecord(node, composition, state.record);
+    const { requeueAfterMs } = await store(object, composition, record, context);
     const { lastApplied } = state.drift;
     state.baseline = lastApplied && baselineOf(node, composition, lastApplied);
     const waits = [requeueAfterMs, schedule?.requeueAfterMs].filter((ms) => ms !== undefined);
@@ -146,12 +146,12 @@ async function removableKeys(node: SourceNode, context: TargetContext): Promise<
 
 /**
  * Brings a target to its composition with at most one write.
- * @param inputs The value for composed-from. Undefined leaves that annotation as it is.
+ * @param record The value for composed-from. Undefined leaves that annotation as it is.
  */
 async function store(
   object: ConfigObject,
   composition: Composition,
-  inputs: string | undefined,
+  record: string | undefined,
   context: TargetContext,
 ): Promise<ReconcileResult> {
   const target = dataObjectOf(object);
@@ -166,13 +166,13 @@ async function store(
   drift.dropExpiredWarning(now);
   const plan = (): SecretChanges => {
     const changes = changesFor(target, withWarning(composition, drift.warning));
-    return withInputs(changes, target, inputs, context.state.inputs);
+    return withRecord(changes, target, record, context.state);
   };
 
   let changes = plan();
   if (isEmpty(changes)) {
     drift.lastApplied = target;
-    context.state.inputs = inputs ?? context.state.inputs;
+    context.state.record = record ?? context.state.record;
     return { requeueAfterMs: drift.warningExpiresInMs(now) };
   }
 
@@ -196,23 +196,24 @@ async function store(
     ...dataPatchFor(target, changes.data),
   };
   drift.lastApplied = dataObjectOf(await context.patch(kind, object, patch));
-  context.state.inputs = inputs ?? context.state.inputs;
+  context.state.record = record ?? context.state.record;
   if (undone.length > 0) drift.limiter.repaired(now);
   announce(changes, withWarning(composition, drift.warning), keys, context);
   return { requeueAfterMs: drift.warningExpiresInMs(now) };
 }
 
-/** A Secret that is up to date, and lacks only the record of its inputs, gets that with its next write. */
-function withInputs(
+/** A Secret that is up to date, and has never had the record of its inputs, gets that with its next write. */
+function withRecord(
   changes: SecretChanges,
   target: DataObject,
-  inputs: string | undefined,
-  remembered = inputs,
+  record: string | undefined,
+  { record: remembered = record, drift }: TargetState,
 ): SecretChanges {
   const stored = target.annotations[COMPOSED_FROM];
-  const canWait = stored === undefined && inputs === remembered && isEmpty(changes);
-  if (inputs === undefined || inputs === (stored ?? "") || canWait) return changes;
-  return { ...changes, annotations: { ...changes.annotations, [COMPOSED_FROM]: inputs || null } };
+  const hasHadOne = (stored ?? drift.lastApplied?.annotations[COMPOSED_FROM]) !== undefined;
+  const canWait = !hasHadOne && record === remembered && isEmpty(changes);
+  if (record === undefined || record === (stored ?? "") || canWait) return changes;
+  return { ...changes, annotations: { ...changes.annotations, [COMPOSED_FROM]: record || null } };
 }
 
 function withWarning(composition: Composition, warning: Problem | undefined): Composition {

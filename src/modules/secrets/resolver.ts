@@ -1,5 +1,6 @@
 import { quote } from "../../formats/messages.ts";
 import { keyOf } from "../../kube/object.ts";
+import { useOf } from "../../runtime/consumers/composed-from.ts";
 import { GENERATE, SOURCE } from "./annotations.ts";
 import { type DataObject, holdsStub, storedValue, stubValue } from "./data-object.ts";
 import { StoredHashes } from "./generated/hashes.ts";
@@ -27,7 +28,7 @@ export class Resolver {
   readonly warnings = new Map<string, Problem>();
   /** For each Secret whose templates have asked for one. */
   readonly hashes = new Map<SourceNode, StoredHashes>();
-  /** The keys of its own sources that the target's keys have used. */
+  /** How the target's keys have used those of its own sources, and each other. */
   readonly inputs = new Map<DataObject, Set<string>>();
   private readonly results = new Map<string, Value | TemplateError>();
   private readonly missingKeys = new MissingKeys();
@@ -168,6 +169,7 @@ export class Resolver {
   private ownKey(node: SourceNode, key: string): Value | undefined {
     if (node.handSetKeys.has(key)) return storedValue(node.object, key);
     if (!node.rules.has(key)) return undefined;
+    this.recordUse(node, key, node);
     const result = this.composed(node, key);
     if (!(result instanceof TemplateError)) return result;
     if (isFatal(result)) throw result;
@@ -179,11 +181,7 @@ export class Resolver {
    * chain of Secrets changes in one step, never picks up a placeholder, and cannot feed on itself.
    */
   private valueIn(source: SourceNode, key: string, reader: SourceNode): Value {
-    if (reader === this.target && source !== reader)
-      this.inputs.set(
-        source.object,
-        (this.inputs.get(source.object) ?? new Set<string>()).add(key),
-      );
+    this.recordUse(source, key, reader);
     if (source.object.stub) this.hasMetStub = true;
     if (!source.rules.has(key)) return storedValue(source.object, key) ?? "";
 
@@ -192,6 +190,12 @@ export class Resolver {
     if (result instanceof TemplateError && isFatal(result)) throw result;
     if (result === undefined || result instanceof TemplateError) throw brokenSource(source);
     return result;
+  }
+
+  private recordUse({ object }: SourceNode, key: string, reader: SourceNode): void {
+    if (reader !== this.target) return;
+    const uses = this.inputs.get(object) ?? new Set<string>();
+    this.inputs.set(object, uses.add(useOf(key, this.trail.at(-1) ?? "")));
   }
 
   private missing(node: SourceNode, name: string): TemplateError {

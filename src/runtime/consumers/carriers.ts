@@ -3,7 +3,7 @@ import { Secret } from "../../kube/builtin.ts";
 import { keyOf } from "../../kube/object.ts";
 import { COMPOSED_FROM, composedKeys } from "../annotations.ts";
 import type { Edge } from "../cli-hooks/inspector.ts";
-import { parseComposedFrom, sourceName } from "./composed-from.ts";
+import { keysUsing, parseComposedFrom, sourceName } from "./composed-from.ts";
 import type { Derivation } from "./derivation.ts";
 
 /** A Secret that carries the value, in some of its keys. */
@@ -30,11 +30,11 @@ export function derivedCarrier(
   const all = composedKeys(target.secret.metadata.annotations);
   // Its templates may be broken or out of reach, so any key that it once composed may have the value.
   const reached = target.isStalled && edges.length > 0 ? all : keysReached(source, edges);
-  // Its older pods may have had the value in any key.
-  const added = hasDroppedInput(source, target, edges) ? [...reached, ...all] : reached;
+  const added = [...reached, ...keysEverReached(source, target.secret)];
   if (added.length === 0) return undefined;
   const keys = new Set([...(known?.keys ?? []), ...added]);
   const isPending = target.isStalled || target.pendingKeys.some((key) => keys.has(key));
+  // It needs no new value from a source that it no longer uses, but its older pods may have had one.
   const hasNewValue =
     !isPending && (reached.length === 0 || source.hasNewValue) && (known?.hasNewValue ?? true);
   const isKnown = keys.size === known?.keys.size && hasNewValue === known.hasNewValue;
@@ -47,15 +47,10 @@ function keysReached(source: Carrier, edges: readonly Edge[]): string[] {
   );
 }
 
-/** Whether the target was composed from a key that carries the value, and no longer is. */
-function hasDroppedInput(source: Carrier, target: DerivedSecret, edges: readonly Edge[]): boolean {
-  const { metadata } = target.secret;
-  const recorded = parseComposedFrom(metadata.annotations[COMPOSED_FROM]).get(
+function keysEverReached(source: Carrier, { metadata }: Secret): string[] {
+  const uses = parseComposedFrom(metadata.annotations[COMPOSED_FROM]).get(
     sourceName(source.secret.metadata, metadata),
   );
-  if (!recorded) return false;
-  return [...source.keys].some(
-    (key) =>
-      (recorded.size === 0 || recorded.has(key)) && !edges.some(({ keys }) => keys?.includes(key)),
-  );
+  if (!uses) return [];
+  return uses.size > 0 ? keysUsing(source.keys, uses) : composedKeys(metadata.annotations);
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ApiResource, Kind } from "../../kube/kind.ts";
 import { ManagedFields, type ManagedFieldsEntry, ownsField } from "../../kube/managed-fields.ts";
 import { isNewer } from "../../kube/object.ts";
-import { RESTARTED_FOR } from "../annotations.ts";
+import { COMPOSED_KEYS, RESTARTED_FOR } from "../annotations.ts";
 import type { ConsumerPod, PodInput } from "./pods.ts";
 
 /** Times are whole seconds, and two API servers may have stamped them. */
@@ -44,6 +44,16 @@ export function lastChange(log: WriteLog, keys?: readonly string[]): DataChange 
     time: latestTime(writers),
     resourceVersion: log.resourceVersion,
   };
+}
+
+/** Likewise, for keys that may have been composed and then removed. Nobody owns those, but their removal was a write to composed-keys. */
+export function lastChangeOrRemoval(log: WriteLog, keys: readonly string[]): DataChange {
+  const writers = log.managedFields.filter(
+    (entry) =>
+      keys.some((key) => ownsField(entry, "data", key)) ||
+      ownsField(entry, "metadata", "annotations", COMPOSED_KEYS),
+  );
+  return { time: latestTime(writers), resourceVersion: log.resourceVersion };
 }
 
 export function latestTime(entries: readonly ManagedFieldsEntry[]): number | undefined {

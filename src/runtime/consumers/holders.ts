@@ -9,11 +9,12 @@ import type { Kind } from "../../kube/kind.ts";
 import { type KubeObject, keyOf, Metadata, type ObjectName } from "../../kube/object.ts";
 import { WORKLOAD_RESOURCES } from "../../kube/workloads.ts";
 import { type Ref, refTo } from "../cli-hooks/inspector.ts";
-import { sharedNamespaces } from "../secrets/grants.ts";
+import { isGranted, sharedNamespaces } from "../secrets/grants.ts";
+import { matcherFor, type NameMatcher } from "../secrets/name-patterns.ts";
 import { type Carrier, type DerivedSecret, derivedCarrier } from "./carriers.ts";
 import { CopyFinder } from "./copies.ts";
 import type { SecretDeriver } from "./derivation.ts";
-import { type DataChange, hasReadSince, lastChange, writeLogOf } from "./freshness.ts";
+import { type DataChange, hasReadSince, lastChangeOrRemoval, writeLogOf } from "./freshness.ts";
 import { fixForPod, fixForSecret } from "./holder-fixes.ts";
 import { ignoredSources, namesSource } from "./pod-refs.ts";
 import { ConsumerPod, type PodInput } from "./pods.ts";
@@ -31,7 +32,7 @@ export interface HolderQuery {
    * exist. Every pod that uses one holds the old value. `secret` may be among them.
    */
   readonly retired?: readonly string[];
-  /** Namespaces that `secret` was shared with, or `*`. One that was deleted and made again no longer says so. */
+  /** The namespaces and patterns that `secret` was shared with. One that was deleted and made again no longer says so. */
   readonly sharedWith?: readonly string[];
   /** From a `PodWatcher`. */
   createdVersion?(pod: KubeObject): string | undefined;
@@ -134,15 +135,23 @@ class HolderSearch {
     // A Secret is visited again when the value reaches more of its keys, or a source of it lags.
     for (const source of queue) {
       await this.listReadersOf(source.secret);
-      const derived = [...this.derived].flatMap(
-        ([id, target]) => derivedCarrier(source, target, carriers.get(id)) ?? [],
-      );
+      const mayRead = this.readersOf(source.secret);
+      const derived = [...this.derived]
+        .filter(([, { secret }]) => mayRead(secret.metadata.namespace))
+        .flatMap(([id, target]) => derivedCarrier(source, target, carriers.get(id)) ?? []);
       for (const carrier of [...derived, ...(await this.copiesOf(source))]) {
         carriers.set(keyOf(carrier.secret.metadata), carrier);
         queue.push(carrier);
       }
     }
     return [...carriers.values()];
+  }
+
+  /** Anybody can name a source, and must not hold up its rotation by that. */
+  private readersOf({ metadata }: Secret): NameMatcher {
+    const wasShared = matcherFor(this.query.sharedWith ?? []);
+    return (reader) =>
+      isGranted(metadata.annotations, metadata.namespace, reader) || wasShared(reader);
   }
 
   private async copiesOf(source: Carrier): Promise<Carrier[]> {
@@ -161,7 +170,9 @@ class HolderSearch {
 
   private async listReadersOf({ metadata }: Secret): Promise<void> {
     const others = sharedNamespaces(metadata.annotations);
-    const former = (this.query.sharedWith ?? []).map((name) => (name === "*" ? undefined : name));
+    const former = (this.query.sharedWith ?? []).map((name) =>
+      name.includes("*") ? undefined : name,
+    );
     for (const namespace of [metadata.namespace, ...(others ?? [undefined]), ...former]) {
       if (this.listed.has(namespace) || this.listed.has(undefined)) continue;
       this.listed.add(namespace);
@@ -185,7 +196,7 @@ class HolderSearch {
     keys: ReadonlySet<string>,
   ): Promise<DataChange | undefined> {
     const log = await this.reader.get(writeLogOf(Secret), metadata);
-    return log && log !== FORBIDDEN ? lastChange(log, [...keys]) : undefined;
+    return log && log !== FORBIDDEN ? lastChangeOrRemoval(log, [...keys]) : undefined;
   }
 
   private async podHolders(

@@ -14,7 +14,7 @@ export const MANAGED_SETTINGS = {
     key: "deletionPolicy",
     argument: "policy",
     description:
-      "Delete or Retain: for an external resource that an object without spec.deletionPolicy created. Default: Delete",
+      "Delete or Retain: for an external resource that an object without spec.deletionPolicy created, except in the postgres module. Default: Delete",
     schema: Text.toLowerCase()
       .pipe(z.enum(["delete", "retain"], "expected Delete or Retain"))
       .default("delete"),

@@ -1,9 +1,10 @@
 import { Secret } from "../../kube/builtin.ts";
+import { isNamespaceName } from "../../kube/object.ts";
 import { backoffMs } from "../../net/backoff.ts";
-import { REVOKE_NOW, ROTATE_AT } from "../annotations.ts";
+import { REVOKE_NOW, ROTATE_AT, SHARE_WITH } from "../annotations.ts";
 import { isTerminating } from "../namespaces.ts";
 import { waiting } from "../resource/conditions.ts";
-import { sharedNamespaces } from "../secrets/grants.ts";
+import { patternsIn } from "../secrets/name-patterns.ts";
 import type { Drain } from "./drain.ts";
 import { NEVER_PUBLISHED, type RotationStatus } from "./types.ts";
 
@@ -168,7 +169,9 @@ export class Rotation {
     const name = { namespace: metadata.namespace, name: status.secretName };
     const secret = await context.get(Secret, name);
     if (!secret) return;
-    const namespaces = sharedNamespaces(secret.metadata.annotations) ?? ["*"];
+    const namespaces = patternsIn(secret.metadata.annotations[SHARE_WITH]).filter(
+      (entry) => entry.includes("*") || isNamespaceName(entry),
+    );
     status.sharedWith = namespaces.length > 0 ? namespaces : undefined;
   }
 

@@ -43,7 +43,7 @@ const FormerSecrets = z
 const SharedWith = z
   .array(z.string())
   .optional()
-  .describe("The namespaces that its Secret was last shared with, or * for a pattern.");
+  .describe("The namespaces and patterns that its Secret was last shared with.");
 
 export const ReplacedCredential = z.object({
   id: z.string().describe("Its id in the service."),

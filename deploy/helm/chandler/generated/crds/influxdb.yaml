@@ -737,7 +737,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -776,7 +776,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string
@@ -849,7 +849,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string

@@ -465,7 +465,7 @@ spec:
                   items:
                     type: string
                 sharedWith:
-                  description: The namespaces that its Secret was last shared with, or * for a pattern.
+                  description: The namespaces and patterns that its Secret was last shared with.
                   type: array
                   items:
                     type: string
@@ -499,7 +499,7 @@ spec:
                         items:
                           type: string
                       sharedWith:
-                        description: The namespaces that its Secret was last shared with, or * for a pattern.
+                        description: The namespaces and patterns that its Secret was last shared with.
                         type: array
                         items:
                           type: string
