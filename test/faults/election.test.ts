@@ -86,9 +86,8 @@ test("the holder's clock plays no part: only whether the record changes", async 
 
 test("a renewal is one request, so that it is in time when the API server is slow", async () => {
   const ns = await cluster.namespace();
-  const proxy = await faultProxy(cluster);
-  const flags = ["--modules=secrets", "-n", ns.name, ...SHORT];
-  await cluster.spawnOperator(proxy.kubeconfig, flags).ready();
+  const proxy = await faultProxy(cluster, await ns.account());
+  await ns.startOperator(SHORT, proxy.kubeconfig);
   await expect.poll(() => proxy.count(/^PATCH .*\/leases\//)).toBeGreaterThan(2);
   expect(proxy.count(/^GET .*\/leases\//)).toBe(1);
 });
