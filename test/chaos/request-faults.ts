@@ -8,7 +8,7 @@ const HELD_MS = 800;
 const HUNG_MS = 4000;
 
 /**
- * How a request can fail. `actions` has `carryOut`, which keeps the reply from the client, `pass`,
+ * How a request can fail. `actions` has `carryOut`, which can wait for a promise and keeps the reply from the client, `pass`,
  * and `refuse`. A failure that calls neither `pass` nor `refuse` ends with a cut connection.
  */
 export const FAILURES = {
@@ -19,9 +19,9 @@ export const FAILURES = {
   hangs: () => sleep(HUNG_MS),
   "is slow": (actions) => sleep(HELD_MS).then(actions.pass),
   "arrives after its sender is killed": async (actions, replicas) => {
+    const arrival = actions.carryOut(sleep(HELD_MS));
     replicas.signalLeader("SIGKILL");
-    await sleep(HELD_MS);
-    await actions.carryOut();
+    await arrival;
   },
   "takes effect as its sender is killed": async (actions, replicas) => {
     await actions.carryOut();
@@ -73,7 +73,7 @@ export class RequestFaults {
     return async (request, serve) => {
       const given = {};
       await this.meet(peer, request, {
-        carryOut: async () => serve(),
+        carryOut: (due) => Promise.resolve(due).then(serve),
         pass: async () => {
           given.reply = await serve();
         },

@@ -161,7 +161,7 @@ export class World {
     proxy.intercept = (request, response) => {
       void this.requestFaults.guard("Kubernetes", request, response, {
         pass: () => proxy.forward(request, response),
-        carryOut: () => proxy.carryOut(request),
+        carryOut: (due) => proxy.carryOut(request, due),
       });
       return true;
     };

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { request } from "node:https";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { loadRestConfig } from "../../src/kube/config/load.ts";
 import { scratch } from "./scratch.ts";
 import { listen } from "./server.ts";
@@ -10,6 +11,8 @@ import { listen } from "./server.ts";
  * tells it to. `intercept` returns true when it has dealt with a request itself.
  */
 export async function faultProxy(cluster, kubeconfig) {
+  // With none, the user's own kubeconfig would be read.
+  if (!kubeconfig) throw new Error("faultProxy needs a kubeconfig");
   const connection = await loadRestConfig({ kubeconfig }, {});
   const { authorization } = await connection.loadCredentials();
   const watches = new Set();
@@ -37,14 +40,18 @@ export async function faultProxy(cluster, kubeconfig) {
     requests: [],
     intercept: (_request, _response) => false,
     forward,
-    /** Has the server carry out a request, and keeps the reply from the client. */
-    carryOut: (incoming) =>
-      new Promise((done) => {
+    /** Has the server carry out a request, and keeps the reply from the client. The body is read at once, as its sender may be killed. */
+    async carryOut(incoming, due) {
+      const body = await buffer(incoming).catch(() => undefined);
+      await due;
+      if (!body) return;
+      await new Promise((done) => {
         const upstream = open(incoming, incoming.url, (reply) =>
           done(reply.on("error", done).resume()),
         );
-        incoming.pipe(upstream).on("error", done);
-      }),
+        upstream.on("error", done).end(body);
+      });
+    },
     count: (pattern) => proxy.requests.filter((line) => pattern.test(line)).length,
     cutWatches() {
       for (const { outgoing } of watches) outgoing.socket?.resetAndDestroy();
