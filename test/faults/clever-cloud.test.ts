@@ -40,6 +40,29 @@ test.each([
   expect([it.addons(), it.count(CREATES)]).toEqual([[], 1]);
 });
 
+test.for([
+  ["Delete", 0],
+  ["Retain", 1],
+])(
+  "an object with %s that goes despite its finalizer, during the create, leaves %i add-ons",
+  async ([deletionPolicy, left]) => {
+    const it = await (await shop(cluster)).start();
+    const db = it.object();
+    it.fault = async (request, serve) => {
+      if (CREATES.test(request) && it.count(CREATES) === 1) {
+        // As when the API server had read the object for a delete before the finalizer was added.
+        await cluster.call("PATCH", db.path, { metadata: { finalizers: null } });
+        await db.delete();
+      }
+      return serve();
+    };
+    await db.create({ ...POSTGRES, deletionPolicy });
+    await it.operator.waitForLine(/Created the external resource/);
+    await it.ready({}, "later");
+    await expect.poll(() => it.addons()).toHaveLength(left + 1);
+  },
+);
+
 test("variables that come back empty or in part blank nothing", async () => {
   const it = await (await shop(cluster)).start(["--drift-seconds=1"]);
   const db = await it.ready();

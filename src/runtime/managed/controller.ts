@@ -53,7 +53,16 @@ function handlerFor<
     const client = await managed.connect(resource, context);
     const { status } = resource;
     if (!managed.idOf(status) && !status.creation) await client.takeOver?.();
-    return new ManagedReconciler({ managed, options, owners, resource, context, client });
+    const isRetained = (): boolean => retains(resource, options);
+    return new ManagedReconciler({
+      managed,
+      options,
+      owners,
+      resource,
+      context,
+      client,
+      isRetained,
+    });
   };
 
   const retain = async (

@@ -1,4 +1,5 @@
-import { listSome } from "../../formats/messages.ts";
+import { listSome, messageOf } from "../../formats/messages.ts";
+import { hasStatus } from "../../kube/errors.ts";
 import type { ReconcileContext } from "../controller/reconciler.ts";
 import { type ReasonMessage, stalled, waiting } from "../resource/conditions.ts";
 import { knownReason } from "../resource/reasons.ts";
@@ -35,6 +36,8 @@ export interface ManagedDeps<Spec, Status extends ManagedStatus, R extends Exter
   readonly resource: ResourceScope<Spec, Status>;
   readonly context: ReconcileContext<GracePeriods>;
   readonly client: ExternalClient<R>;
+  /** Whether the external resource is to outlive its object. */
+  isRetained(): boolean;
 }
 
 /**
@@ -207,16 +210,38 @@ export class ManagedReconciler<
     // Last, so that an object with an invalid spec does not keep the name from another.
     await secret?.claim();
 
-    const { id } = await this.creation.send<R>({
+    const created = await this.creation.send<R>({
       recordIntent: () => this.recordCreateIntent(),
       request,
       onRejected() {
         resource.status.creation = "Refused";
       },
     });
+    const { id } = created;
     managed.setId(resource.status, id);
     resource.status.origin = "Created";
     context.log.info({ id }, "Created the external resource");
+    try {
+      await resource.ensureFinalizer(managed.finalizer, { [REMOTE_ID]: id });
+    } catch (error) {
+      if (hasStatus(error, 404, 409)) await this.deleteIfOwnerIsGone(created);
+      throw error;
+    }
+  }
+
+  /** The API server ignores a finalizer that is added while it carries out a delete. No later reconcile would follow. */
+  private async deleteIfOwnerIsGone(created: R): Promise<void> {
+    const { client, managed, context, isRetained } = this.deps;
+    if (isRetained() || (await context.getSelfUncached(managed.kind))) return;
+    const { id } = created;
+    try {
+      await client.delete(created);
+      context.log.info({ id }, "Deleted the external resource, whose object is gone");
+    } catch (error) {
+      const message =
+        "Cannot delete the external resource, whose object is gone. Delete it yourself";
+      context.log.error({ id, error: messageOf(error) }, message);
+    }
   }
 
   private async recordCreateIntent(): Promise<void> {
