@@ -62,28 +62,30 @@ export function relay({ port }, fault) {
     const server = dial(port, "127.0.0.1");
     let onReply = (data) => client.write(data);
     server.on("data", (data) => onReply(data));
-    for (const [from, to] of [
-      [client, server],
-      [server, client],
-    ])
-      from.on("error", () => {}).on("close", () => to.destroy());
+    const closed = new Promise((resolve) => server.on("close", resolve));
+    server.on("error", () => {}).on("close", () => client.destroy());
+    // A statement that is held still arrives after its sender has gone.
+    let held = Promise.resolve();
+    client.on("error", () => {}).on("close", () => held.finally(() => server.destroy()));
     client.on("data", async (data) => {
       const text = data.toString();
       if (!WRITE.test(text)) return server.write(data);
       const serve = () =>
         new Promise((resolve) => {
-          const held = [];
+          const replies = [];
           onReply = (reply) => {
-            held.push(reply);
+            replies.push(reply);
             // ReadyForQuery ends the reply.
             if (reply.at(-6) !== 0x5a) return;
             onReply = (later) => client.write(later);
-            resolve(Buffer.concat(held));
+            resolve(Buffer.concat(replies));
           };
+          void closed.then(() => resolve(undefined));
           server.write(data);
         });
       const step = text.includes("LOGIN PASSWORD E") ? "SET PASSWORD" : WRITE.exec(text)[0];
-      const reply = await fault(step, serve, text);
+      held = Promise.resolve(fault(step, serve, text));
+      const reply = await held;
       if (reply) client.write(reply);
       else client.destroy();
     });
