@@ -12,7 +12,10 @@ export async function total(operator: LocalOperator, series: RegExp): Promise<nu
 }
 
 export async function scrape(operator: LocalOperator): Promise<string> {
-  return (await fetch(`${await operator.url()}/metrics`)).text();
+  const reply = await fetch(`${await operator.url()}/metrics`).catch(() => {
+    throw operator.failure("does not answer");
+  });
+  return reply.text();
 }
 
 export function sumIn(metrics: string, series: RegExp): number {
