@@ -114,9 +114,12 @@ export class LeaderElector {
 
   private async attempt(timeoutMs: number): Promise<boolean> {
     const startedAt = performance.now();
+    const wasLeading = this.isLeading;
     try {
       // A signal, since it also bounds the waits that a busy server asks for.
-      const holds = await this.claim({ signal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
+      const isOurs = await this.claim({ signal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
+      // After the deadline, work has been refused, and a leader that went on would report that as a fault.
+      const holds = isOurs && (this.isLeading || !wasLeading);
       this.leadsUntil = holds ? startedAt + this.renewDeadlineMs : Number.NEGATIVE_INFINITY;
       this.failure = undefined;
       return holds;
