@@ -1,24 +1,46 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LeaderElector } from "./leader-election.ts";
 
-test("a renewal whose reply is read after the deadline does not restore the leadership", async () => {
+/** A leader on a clock that only the test moves. `onRenewal` runs while a renewal is on its way. */
+async function leader(durationSeconds, onRenewal) {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => vi.useRealTimers());
   const stored = (_kind, _name, { spec }) => ({ metadata: { resourceVersion: "1" }, spec });
-  const stop = new AbortController();
   const client = {
     get: async () => undefined,
     create: async (...args) => stored(...args),
     async patch(...args) {
-      vi.advanceTimersByTime(400);
-      stop.abort();
+      onRenewal();
       return stored(...args);
     },
   };
   const log = { child: () => log, info() {} };
-  const options = { lease: { namespace: "ns", name: "lead" }, durationSeconds: 1 };
+  const options = { lease: { namespace: "ns", name: "lead" }, durationSeconds };
   const elector = new LeaderElector(client, options, log);
   expect(await elector.tryToAcquire()).toBe(true);
+  return elector;
+}
+
+test("a renewal whose reply is read after the deadline does not restore the leadership", async () => {
+  const stop = new AbortController();
+  const elector = await leader(1, () => {
+    vi.advanceTimersByTime(400);
+    stop.abort();
+  });
   vi.advanceTimersByTime(400);
   await expect(elector.hold(stop.signal)).rejects.toThrow("it was not renewed in time");
+});
+
+test("a leader keeps the Lease while each renewal takes 4.5 s of its deadline of 10", async () => {
+  const stop = new AbortController();
+  let renewals = 0;
+  const elector = await leader(15, () => {
+    vi.advanceTimersByTime(4500);
+    if (++renewals === 3) stop.abort();
+  });
+  // The waits between renewals are real, and the clock follows them.
+  const ticking = setInterval(() => vi.advanceTimersByTime(250), 250);
+  onTestFinished(() => clearInterval(ticking));
+  await elector.hold(stop.signal);
+  expect([renewals, elector.isLeading]).toEqual([3, true]);
 });

@@ -74,11 +74,14 @@ export class LeaderElector {
 
   /** Renews until the signal aborts. Throws LeaseLostError if it cannot. */
   async hold(signal: AbortSignal): Promise<void> {
+    let dueAt = performance.now() + this.retryMs;
     for (;;) {
-      await pause(Math.min(this.retryMs, this.remainingMs()), signal);
+      await pause(Math.min(msUntil(dueAt), msUntil(this.leadsUntil)), signal);
       if (signal.aborted) return;
+      // From the start of a renewal, as the deadline is, so that no wait is added to a slow one.
+      dueAt = performance.now() + this.retryMs;
       if (this.isLeading)
-        await this.attempt(Math.min(this.renewDeadlineMs / 2, this.remainingMs()));
+        await this.attempt(Math.min(this.renewDeadlineMs / 2, msUntil(this.leadsUntil)));
       if (this.isLeading) continue;
 
       const holder = this.lease?.spec.holderIdentity;
@@ -106,10 +109,6 @@ export class LeaderElector {
     } catch (error) {
       this.log.warn({ error: messageOf(error) }, "Cannot release the Lease; it will expire");
     }
-  }
-
-  private remainingMs(): number {
-    return Math.max(0, Math.ceil(this.leadsUntil - performance.now()));
   }
 
   private async attempt(timeoutMs: number): Promise<boolean> {
@@ -204,6 +203,10 @@ export class LeaderElector {
     };
     return this.client.patch(Lease, { namespace, name }, { metadata, spec }, request);
   }
+}
+
+function msUntil(time: number): number {
+  return Math.max(0, Math.ceil(time - performance.now()));
 }
 
 /** The server insists on six decimals. */
