@@ -362,6 +362,35 @@ test("a copy that its receiver takes for its own at the last moment is not delet
   expect(await find(team, "db")).toBeDefined();
 });
 
+test("many copies in a namespace are written a few at a time, and one that is kept is read once", async () => {
+  await world.operator.stop();
+  const [platform, team] = await platformWith(1);
+  const sources = Array.from({ length: 12 }, (_, index) => `db-${index}`);
+  for (const name of sources) await platform.create(name, { a: "1" }, { [TO]: team.name });
+  const proxy = await faultProxy(cluster, world.kubeconfig);
+  const open = { now: 0, most: 0 };
+  proxy.intercept = ({ method, url }, response) => {
+    if (method !== "POST" || !url.startsWith(`${team.path}/secrets`)) return false;
+    open.most = Math.max(open.most, ++open.now);
+    response.on("finish", () => open.now--);
+    return false;
+  };
+  cluster.spawnOperator(proxy.kubeconfig, ["--modules=secrets", "--no-leader-elect"]);
+  for (const name of sources) await team.expectData(name, { a: "1" });
+  expect.soft(open.most).toBeLessThanOrEqual(4);
+
+  await platform.delete("db-0");
+  await warning(team, "db-0").toContain("Its source is missing");
+  const reads = [];
+  for (const a of ["2", "3", "4", "5"]) {
+    await platform.set("db-1", { a });
+    await team.expectData("db-1", { a });
+    reads.push(proxy.count(new RegExp(`^GET ${team.path}/secrets/db-0`)));
+  }
+  // The first count may come before the read that the warning itself causes.
+  expect(reads[3]).toBe(reads[1]);
+});
+
 test("with a Role, a source says what is lacking, and the rest works", async () => {
   await world.operator.stop();
   const ns = await cluster.namespace();

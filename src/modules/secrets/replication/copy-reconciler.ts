@@ -1,5 +1,6 @@
 // The unit of work is the receiving namespace. So one that is slow or refuses holds up no other, and a
 // new namespace is served ahead of the backlog that a changed source has enqueued.
+import pLimit from "p-limit";
 import { messageOf } from "../../../formats/messages.ts";
 import type { Namespace } from "../../../kube/builtin.ts";
 import { keyOf } from "../../../kube/object.ts";
@@ -20,6 +21,9 @@ import { consentFault, placementOf } from "./placement.ts";
 import { type ReplicationIndex, WatchedNamespace } from "./replication-index.ts";
 import { type Retirement, retireCopy } from "./retirement.ts";
 import type { ReplicationSource } from "./source.ts";
+
+/** In one namespace. Each request in flight takes a connection of its own. */
+const COPIES_AT_ONCE = 4;
 
 /** By the kind and name of each copy. */
 type NamespaceState = Map<string, CopyState>;
@@ -65,8 +69,8 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
     const slots = this.slotsIn(namespace, context);
     for (const id of context.state.keys()) if (!slots.has(id)) context.state.delete(id);
 
-    const results = await Promise.all(
-      [...slots].map(([id, slot]) => this.reconcileSlot(id, slot, namespace, context)),
+    const results = await pLimit(COPIES_AT_ONCE).map(slots, ([id, slot]) =>
+      this.reconcileSlot(id, slot, namespace, context),
     );
     this.index.record(namespace.metadata.name, new Map(results.flatMap((one) => one.outcomes)));
     const waits = results.flatMap(({ requeueAfterMs }) => requeueAfterMs ?? []);

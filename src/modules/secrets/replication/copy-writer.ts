@@ -26,6 +26,8 @@ export interface CopyState {
   isContested?: boolean;
   /** Why it has no source, and since when, by `performance.now()`. */
   unwanted?: { readonly cause: string; readonly since: number };
+  /** Whether Chandler wrote this version of an unwanted copy, which takes a request to find out. */
+  authorship?: { readonly resourceVersion: string; readonly isChandler: boolean };
   /** The last that was logged. */
   failure?: string;
 }

@@ -67,18 +67,19 @@ export async function retireCopy(
 
 /** An object that a user made from an exported copy has the same annotations, and is the user's. */
 async function isWrittenByChandler(
-  { metadata }: ConfigObject,
-  { ref, context }: CopyScope,
+  { metadata: { resourceVersion } }: ConfigObject,
+  { ref, state, context }: CopyScope,
 ): Promise<boolean> {
+  if (state.authorship?.resourceVersion === resourceVersion) return state.authorship.isChandler;
   const live = await context.getUncached(writeLogOf(CONFIG_KINDS[ref.kind]), ref);
   // If it has changed, the change enqueues the namespace again.
-  return (
-    live?.resourceVersion === metadata.resourceVersion &&
-    live.managedFields.some(
-      (entry) =>
-        entry.manager === FIELD_MANAGER && ownsField(entry, "metadata", "annotations", SOURCE_UID),
-    )
+  if (live?.resourceVersion !== resourceVersion) return false;
+  const isChandler = live.managedFields.some(
+    (entry) =>
+      entry.manager === FIELD_MANAGER && ownsField(entry, "metadata", "annotations", SOURCE_UID),
   );
+  state.authorship = { resourceVersion, isChandler };
+  return isChandler;
 }
 
 /** Returns why the copy stays, if it does. */
