@@ -2,13 +2,12 @@
 import { readdir } from "node:fs/promises";
 import type { LocalOperator } from "../src/dev/local-operator.ts";
 import type { Toolchain } from "../src/dev/toolchain.ts";
-import type { ApiResource } from "../src/kube/kind.ts";
 import { Metadata } from "../src/kube/object.ts";
 import { pause } from "../src/net/backoff.ts";
 import { ROTATE_AT } from "../src/runtime/annotations.ts";
 import type { Figure } from "./figures.ts";
-import { type Fleet, type Sort, withFleet } from "./fleet.ts";
-import { PASSES, ROLLS_DONE, readySeries, scrape, sumIn, total } from "./metrics.ts";
+import { type Fleet, RECEIVERS, type Sort, withFleet } from "./fleet.ts";
+import { PASSES, ROLLS_DONE, readySeries, scrape, sumIn } from "./metrics.ts";
 
 const TICK_MS = 500;
 const LIVING = 10;
@@ -31,19 +30,21 @@ interface Sample {
   readonly heapMiB: number;
   readonly files: number;
   readonly watches: number;
+  readonly readyKinds: readonly string[];
 }
+type Quantity = "heapMiB" | "files" | "watches";
 
 interface Run {
   readonly samples: readonly Sample[];
   readonly passes: number;
   readonly rolls: number;
-  /** Kinds of which no object is Ready at the end, and whose code has therefore not been soaked. */
+  /** Kinds of which no object was Ready in the last quarter, and whose code has therefore not been soaked. */
   readonly idleKinds: number;
   readonly copies: number;
 }
 
 /** The least in a quarter of the run, which for the heap is what a collection leaves. */
-function leastIn({ samples }: Run, quarter: number, field: keyof Sample): number {
+function leastIn({ samples }: Run, quarter: number, field: Quantity): number {
   const size = samples.length / 4;
   return Math.min(
     ...samples.slice((quarter - 1) * size, quarter * size).map((sample) => sample[field]),
@@ -51,7 +52,7 @@ function leastIn({ samples }: Run, quarter: number, field: keyof Sample): number
 }
 
 // The first quarter is the warm-up.
-const growthOf = (name: string, field: keyof Sample): Figure<Run>[] => [
+const growthOf = (name: string, field: Quantity): Figure<Run>[] => [
   {
     name: `${name}, last quarter ÷ second`,
     atMost: 1.1,
@@ -66,8 +67,12 @@ export const SOAK_FIGURES: readonly Figure<Run>[] = [
   ...growthOf("Watches on the API server", "watches"),
   { name: "Reconciles", of: ({ passes }) => passes },
   { name: "Staged rolls", of: ({ rolls }) => rolls },
-  { name: "Copies at the end", of: ({ copies }) => copies },
-  { name: "Kinds with no Ready object at the end", atMost: 0, of: ({ idleKinds }) => idleKinds },
+  { name: "Copies at the end", atMost: LIVING * RECEIVERS, of: ({ copies }) => copies },
+  {
+    name: "Kinds with no Ready object in the last quarter",
+    atMost: 0,
+    of: ({ idleKinds }) => idleKinds,
+  },
 ];
 
 export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run> {
@@ -92,12 +97,14 @@ export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run>
       await pause(TICK_MS);
     }
     const metrics = await scrape(operator);
-    const isIdle = ({ kind }: ApiResource): boolean => sumIn(metrics, readySeries(kind)) === 0;
+    const ready = samples.slice(samples.length * 0.75).flatMap(({ readyKinds }) => readyKinds);
+    const idle = kindNames(fleet).filter((kind) => !ready.includes(kind));
+    if (idle.length > 0) console.error(`No object was Ready of: ${idle.join(", ")}`);
     return {
       samples,
       passes: sumIn(metrics, PASSES),
       rolls: sumIn(metrics, ROLLS_DONE),
-      idleKinds: Object.values(fleet.kinds).filter(isIdle).length,
+      idleKinds: idle.length,
       copies: await fleet.countCopies(),
     };
   });
@@ -112,15 +119,25 @@ async function replace(
   living.push(Metadata.parse((await create(sort, namespace, name)).metadata));
   const oldest = living.length > LIVING ? living.shift() : undefined;
   if (oldest) await client.delete(kinds[sort], oldest);
+  // Copies outlive a deleted source, so it first stops asking for them.
+  const retiring = sort === "pushed" && living.at(-LIVING / 2);
+  const metadata = { annotations: { "chandler.dev/replicate-to": null } };
+  if (retiring) await client.patch(kinds[sort], retiring, { metadata });
 }
 
-async function sampleOf(operator: LocalOperator, { cluster }: Fleet): Promise<Sample> {
+function kindNames({ kinds }: Fleet): string[] {
+  return [...new Set(Object.values(kinds).map(({ kind }) => kind))];
+}
+
+async function sampleOf(operator: LocalOperator, fleet: Fleet): Promise<Sample> {
   // Those on the built-in kinds that it follows. The cluster's own controllers add a fixed few.
-  const open = (await cluster.kubectl(["get", "--raw=/metrics"])).matchAll(
+  const open = (await fleet.cluster.kubectl(["get", "--raw=/metrics"])).matchAll(
     /^apiserver_longrunning_requests\{.*resource="(?:secrets|configmaps|deployments)".*verb="WATCH".* (\d+)$/gm,
   );
+  const metrics = await scrape(operator);
   return {
-    heapMiB: (await total(operator, /^nodejs_heap_size_used_bytes (\S+)$/gm)) / 2 ** 20,
+    readyKinds: kindNames(fleet).filter((kind) => sumIn(metrics, readySeries(kind)) > 0),
+    heapMiB: sumIn(metrics, /^nodejs_heap_size_used_bytes (\S+)$/gm) / 2 ** 20,
     files: (await readdir(`/proc/${operator.pid}/fd`)).length,
     watches: [...open].reduce((sum, [, count]) => sum + Number(count), 0),
   };
