@@ -35,6 +35,8 @@ export class LeaderElector {
   private lease: Lease | undefined;
   /** When we first saw the record as it is now. */
   private observedAt = 0;
+  /** When the last attempt to take or renew the Lease began. */
+  private attemptedAt = 0;
   /** Until when no other replica can have taken over. */
   private leadsUntil = Number.NEGATIVE_INFINITY;
   private failure: string | undefined = "the Lease has not been read yet";
@@ -74,12 +76,10 @@ export class LeaderElector {
 
   /** Renews until the signal aborts. Throws LeaseLostError if it cannot. */
   async hold(signal: AbortSignal): Promise<void> {
-    let dueAt = performance.now() + this.retryMs;
     for (;;) {
-      await pause(Math.min(msUntil(dueAt), msUntil(this.leadsUntil)), signal);
+      // From the start of the last attempt, as the deadline is, so that no wait is added to a slow one.
+      await pause(msUntil(Math.min(this.attemptedAt + this.retryMs, this.leadsUntil)), signal);
       if (signal.aborted) return;
-      // From the start of a renewal, as the deadline is, so that no wait is added to a slow one.
-      dueAt = performance.now() + this.retryMs;
       if (this.isLeading)
         await this.attempt(Math.min(this.renewDeadlineMs / 2, msUntil(this.leadsUntil)));
       if (this.isLeading) continue;
@@ -112,14 +112,14 @@ export class LeaderElector {
   }
 
   private async attempt(timeoutMs: number): Promise<boolean> {
-    const startedAt = performance.now();
+    this.attemptedAt = performance.now();
     const wasLeading = this.isLeading;
     try {
       // A signal, since it also bounds the waits that a busy server asks for.
       const isOurs = await this.claim({ signal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
-      // After the deadline, work has been refused, and a leader that went on would report that as a fault.
+      // A reply after the deadline does not restore the leadership, since writes have already been refused.
       const holds = isOurs && (this.isLeading || !wasLeading);
-      this.leadsUntil = holds ? startedAt + this.renewDeadlineMs : Number.NEGATIVE_INFINITY;
+      this.leadsUntil = holds ? this.attemptedAt + this.renewDeadlineMs : Number.NEGATIVE_INFINITY;
       this.failure = undefined;
       return holds;
     } catch (error) {
