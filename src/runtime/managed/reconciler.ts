@@ -232,14 +232,15 @@ export class ManagedReconciler<
   /** The API server ignores a finalizer that is added while it carries out a delete. No later reconcile would follow. */
   private async deleteIfOwnerIsGone(created: R): Promise<void> {
     const { client, managed, context, isRetained } = this.deps;
-    if (isRetained() || (await context.getSelfUncached(managed.kind))) return;
+    if (isRetained()) return;
     const { id } = created;
     try {
+      if (await context.getSelfUncached(managed.kind)) return;
       await client.delete(created);
       context.log.info({ id }, "Deleted the external resource, whose object is gone");
     } catch (error) {
       const message =
-        "Cannot delete the external resource, whose object is gone. Delete it yourself";
+        "The object of this external resource may be gone. If it is, delete the resource yourself";
       context.log.error({ id, error: messageOf(error) }, message);
     }
   }
