@@ -377,7 +377,7 @@ test("many copies in a namespace are written a few at a time, and one that is ke
   };
   cluster.spawnOperator(proxy.kubeconfig, ["--modules=secrets", "--no-leader-elect"]);
   for (const name of sources) await team.expectData(name, { a: "1" });
-  expect.soft(open.most).toBeLessThanOrEqual(4);
+  expect(open.most).toBeOneOf([1, 2, 3, 4]);
 
   await platform.delete("db-0");
   await warning(team, "db-0").toContain("Its source is missing");
@@ -388,7 +388,58 @@ test("many copies in a namespace are written a few at a time, and one that is ke
     reads.push(proxy.count(new RegExp(`^GET ${team.path}/secrets/db-0`)));
   }
   // The first count may come before the read that the warning itself causes.
+  expect(reads[1]).toBeGreaterThan(0);
   expect(reads[3]).toBe(reads[1]);
+});
+
+test("copies that a pod keeps share one list of pods in each reconcile", async () => {
+  await world.operator.stop();
+  const [platform, team] = await platformWith(1);
+  const sources = Array.from({ length: 6 }, (_, index) => `db-${index}`);
+  for (const name of sources) await platform.create(name, { a: "1" }, { [TO]: team.name });
+  await runPod(team, { imagePullSecrets: sources.map((name) => ({ name })) });
+  const proxy = await faultProxy(cluster, world.kubeconfig);
+  const flags = ["--modules=secrets", "--no-leader-elect", "-n", `${platform.name},${team.name}`];
+  const operator = cluster.spawnOperator(proxy.kubeconfig, flags);
+  for (const name of sources) await team.expectData(name, { a: "1" });
+  const reconciles = () => operator.metric(/^controller_runtime_reconcile_total.*"copies"/);
+  await operator.idleAfter(1);
+  const before = await reconciles();
+
+  await mark(team, { annotations: { [ACCEPT]: null } });
+  for (const name of sources) await warning(team, name).toContain("in use by Pod/app");
+  await operator.idleAfter(1);
+  const lists = proxy.count(new RegExp(`^GET ${team.path}/pods\\?(?!.*(watch=|limit=1$))`));
+  expect(lists).toBeGreaterThan(0);
+  expect(lists).toBeLessThanOrEqual((await reconciles()) - before);
+});
+
+test("copies that still wait their turn are not written once their namespace is deselected", async () => {
+  await world.operator.stop();
+  const [platform, team] = await platformWith(1);
+  const other = await cluster.namespace();
+  const tier = ({ name }) => ({ [MATCHING]: `tier=${name}` });
+  await mark(team, { labels: { tier: platform.name } });
+  for (let index = 0; index < 6; index++)
+    await platform.create(`db-${index}`, { a: "1" }, tier(platform));
+  // Its warning shows when the operator has seen the new label.
+  await other.create("marker", { a: "1" }, tier(other));
+  const proxy = await faultProxy(cluster, world.kubeconfig);
+  const held = [];
+  proxy.intercept = (request, response) =>
+    request.method === "POST" &&
+    request.url.startsWith(`${team.path}/secrets`) &&
+    held.length < 4 &&
+    held.push(() => proxy.forward(request, response)) > 0;
+  const served = `${platform.name},${team.name},${other.name}`;
+  cluster.spawnOperator(proxy.kubeconfig, ["--modules=secrets", "--no-leader-elect", "-n", served]);
+  await expect.poll(() => held).toHaveLength(4);
+
+  await mark(team, { labels: { tier: other.name } });
+  await warning(other, "marker").toContain(`copies from ${other.name} are not`);
+  for (const release of held) release();
+  await expect.poll(() => proxy.count(/^DELETE /)).toBeGreaterThan(0);
+  expect(proxy.count(new RegExp(`^POST ${team.path}/secrets`))).toBe(4);
 });
 
 test("with a Role, a source says what is lacking, and the rest works", async () => {

@@ -19,7 +19,7 @@ import { type CopyResult, type CopyScope, type CopyState, writeCopy } from "./co
 import { nameTaken, type Obstacle, refusal } from "./obstacles.ts";
 import { consentFault, placementOf } from "./placement.ts";
 import { type ReplicationIndex, WatchedNamespace } from "./replication-index.ts";
-import { type Retirement, retireCopy } from "./retirement.ts";
+import { type Retirement, retireCopy, type SharedReads } from "./retirement.ts";
 import type { ReplicationSource } from "./source.ts";
 
 /** In one namespace. Each request in flight takes a connection of its own. */
@@ -69,8 +69,9 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
     const slots = this.slotsIn(namespace, context);
     for (const id of context.state.keys()) if (!slots.has(id)) context.state.delete(id);
 
+    const shared: SharedReads = {};
     const results = await pLimit(COPIES_AT_ONCE).map(slots, ([id, slot]) =>
-      this.reconcileSlot(id, slot, namespace, context),
+      this.reconcileSlot(id, slot, namespace, context, shared),
     );
     this.index.record(namespace.metadata.name, new Map(results.flatMap((one) => one.outcomes)));
     const waits = results.flatMap(({ requeueAfterMs }) => requeueAfterMs ?? []);
@@ -99,6 +100,7 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
     { ref, claimants, indexed }: Slot,
     namespace: Namespace,
     context: Context,
+    shared: SharedReads,
   ): Promise<SlotResult> {
     const kind = CONFIG_KINDS[ref.kind];
     const state = context.state.get(id) ?? {};
@@ -112,12 +114,8 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
         .filter((one) => !owners.includes(one))
         .map(({ id, object }) => [id, nameTaken(ref.kind, keyOf(object.metadata))]);
     try {
-      // Read, so that a change to one enqueues this namespace.
-      const current = await Promise.all(
-        claimants.map((one) => context.get(kind, one.object.metadata)),
-      );
       const copy = indexed ?? (await context.get(kind, ref));
-      if (claimants.some(({ object }, at) => object !== current[at]))
+      if (!(await this.isCurrent(claimants, namespace, context)))
         return { outcomes: this.lastOutcomes(ref, claimants), requeueAfterMs: 0 };
 
       const owner = ownerOf(copy, claimants);
@@ -129,7 +127,7 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
       if (!copy || !sourceOf(copy.metadata))
         return { outcomes: copy ? taken() : claimants.map((one) => [one.id, undefined]) };
       const retirement = await this.retirementOf(copy, namespace, context);
-      const { obstacle, ...result } = await retireCopy(copy, retirement, scope);
+      const { obstacle, ...result } = await retireCopy(copy, retirement, scope, shared);
       const { source } = retirement;
       return { ...result, outcomes: source ? [...taken(), [source.id, obstacle]] : taken() };
     } catch (error) {
@@ -142,6 +140,21 @@ export class CopyReconciler implements Reconciler<Namespace, NamespaceState> {
       const outcomes = owners.map((one) => [one.id, obstacle] as const);
       return { outcomes: [...taken(), ...outcomes], failed: true };
     }
+  }
+
+  /** A source, or the namespace's labels and consent, may have changed while a copy waited its turn. */
+  private async isCurrent(
+    claimants: readonly ReplicationSource[],
+    namespace: Namespace,
+    context: Context,
+  ): Promise<boolean> {
+    // Read, so that a change to one enqueues this namespace.
+    const current = await Promise.all(
+      claimants.map(({ object }) => context.get(CONFIG_KINDS[kindOf(object)], object.metadata)),
+    );
+    return (
+      this.index.isCurrent(namespace) && claimants.every(({ object }, at) => object === current[at])
+    );
   }
 
   /** The previous outcomes, for a reconcile that read stale objects or lost a write conflict or the Lease. */

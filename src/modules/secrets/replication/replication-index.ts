@@ -79,6 +79,10 @@ export class ReplicationIndex {
     return this.namespaces.isUnavailable ? undefined : this.namespaces.store.list();
   }
 
+  isCurrent(namespace: Namespace): boolean {
+    return this.namespaces.store.get(keyOf(namespace.metadata))?.object === namespace;
+  }
+
   /** The caller is enqueued when a source comes, goes, or names other namespaces. */
   sources(context: Watcher): ReplicationSource[] {
     context.watch(this.changes, SOURCES_KEY);

@@ -35,10 +35,16 @@ export interface Retirement {
   readonly source?: ReplicationSource;
 }
 
+/** What one reconcile of a namespace reads once, for all the copies there. */
+export interface SharedReads {
+  pods?: Promise<ConsumerPod[]>;
+}
+
 export async function retireCopy(
   copy: ConfigObject,
   { cause }: Retirement,
   scope: CopyScope,
+  shared: SharedReads,
 ): Promise<CopyResult> {
   const { state, context, ref } = scope;
   if (copy.metadata.deletionTimestamp) return {};
@@ -55,7 +61,7 @@ export async function retireCopy(
     await warn(copy, `${CAUSES[cause]}, so this copy stays as it is. ${ownIt}`, scope);
     return { obstacle: KEPT };
   }
-  const reasonKept = await deleteUnlessUsed(copy, scope);
+  const reasonKept = await deleteUnlessUsed(copy, scope, shared);
   if (!reasonKept) {
     context.log.info({ kind: ref.kind, copy: ref.name, cause }, "Deleted a copy");
     return {};
@@ -83,13 +89,19 @@ async function isWrittenByChandler(
 }
 
 /** Returns why the copy stays, if it does. */
-async function deleteUnlessUsed(copy: ConfigObject, scope: CopyScope): Promise<string | undefined> {
+async function deleteUnlessUsed(
+  copy: ConfigObject,
+  scope: CopyScope,
+  shared: SharedReads,
+): Promise<string | undefined> {
   const { ref, context, pods } = scope;
   try {
-    const all = await context.listUncached(ConsumerPod, ref.namespace, "");
-    const live = all.filter(({ isLive }) => isLive);
-    const carriers = live.length > 0 ? await withTargets(scope) : [];
-    const users = live.filter((pod) => carriers.some((one) => needsConfig(pod, one)));
+    // An earlier list is enough to keep a copy, but only a new one to delete it.
+    let users = shared.pods ? await usersAmong(await shared.pods, scope) : [];
+    if (users.length === 0) {
+      shared.pods = context.listUncached(ConsumerPod, ref.namespace, "");
+      users = await usersAmong(await shared.pods, scope);
+    }
     for (const { metadata } of users) pods.watchExit(metadata, context);
     const owners = [...new Set(users.map(({ owner }) => `${owner.kind}/${owner.name}`))].sort();
     if (owners.length > 0)
@@ -100,6 +112,12 @@ async function deleteUnlessUsed(copy: ConfigObject, scope: CopyScope): Promise<s
     if (!(error instanceof ForbiddenError)) throw error;
     return `It stays, since the operator lacks the RBAC permission to ${error.request}. ${APPLY_ROLES}`;
   }
+}
+
+async function usersAmong(pods: readonly ConsumerPod[], scope: CopyScope): Promise<ConsumerPod[]> {
+  const live = pods.filter(({ isLive }) => isLive);
+  const carriers = live.length > 0 ? await withTargets(scope) : [];
+  return live.filter((pod) => carriers.some((one) => needsConfig(pod, one)));
 }
 
 /** The copy, and what is composed from it in its namespace, directly or not. */
