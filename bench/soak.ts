@@ -8,6 +8,7 @@ import { ROTATE_AT } from "../src/runtime/annotations.ts";
 import type { Figure } from "./figures.ts";
 import { type Fleet, RECEIVERS, type Sort, withFleet } from "./fleet.ts";
 import { PASSES, ROLLS_DONE, readySeries, scrape, sumIn } from "./metrics.ts";
+import { until } from "./waits.ts";
 
 const TICK_MS = 500;
 const LIVING = 10;
@@ -79,6 +80,7 @@ export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run>
   return withFleet(toolchain, async (fleet) => {
     await fleet.prepare(namespace);
     const operator = await fleet.start("--drift-seconds=30");
+    await leaveCopiesBehind(fleet, operator);
     const living = new Map(PACE.map(([sort]): [Sort, Metadata[]] => [sort, []]));
     const samples: Sample[] = [];
     const end = performance.now() + minutes * 60_000;
@@ -110,6 +112,16 @@ export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run>
   });
 }
 
+/** So that copies which have lost their source are soaked too. Fails if nothing is pushed. */
+async function leaveCopiesBehind(
+  { client, kinds, create, countCopies }: Fleet,
+  operator: LocalOperator,
+): Promise<void> {
+  const { metadata } = await create("pushed", namespace, "deleted");
+  await until(operator, async () => (await countCopies()) === RECEIVERS);
+  await client.delete(kinds.pushed, Metadata.parse(metadata));
+}
+
 async function replace(
   { client, kinds, create }: Fleet,
   sort: Sort,
@@ -119,7 +131,7 @@ async function replace(
   living.push(Metadata.parse((await create(sort, namespace, name)).metadata));
   const oldest = living.length > LIVING ? living.shift() : undefined;
   if (oldest) await client.delete(kinds[sort], oldest);
-  // Copies outlive a deleted source, so it first stops asking for them.
+  // Copies outlive a deleted source, so a source stops asking for them before it is deleted.
   const retiring = sort === "pushed" && living.at(-LIVING / 2);
   const metadata = { annotations: { "chandler.dev/replicate-to": null } };
   if (retiring) await client.patch(kinds[sort], retiring, { metadata });
