@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { STORED_FOR } from "../../src/modules/channels/artifact/storage.ts";
 import { configMap, Site } from "../support/channels.ts";
 import {
   asHook,
@@ -135,6 +136,9 @@ test("a standby whose watch was behind does not act on the status that it last s
   proxy.stallWatches("nopoperators");
   await site.set(site.entry("a", "1.1.0", [configMap("new")]));
   await site.nop.expectReason("Installed", "1.1.0");
+  // The old release's stored copy is deleted after that status, and would be left to the standby.
+  const stored = () => cluster.call("GET", `${ns.path}/secrets?labelSelector=${STORED_FOR}`);
+  await expect.poll(async () => (await stored()).items).toHaveLength(1);
   await leader.stop();
   await standby.idleAfter(2);
   expect(proxy.requests.filter((line) => /^(?!GET)(?!.*(leases|reviews))/.test(line))).toEqual([]);
