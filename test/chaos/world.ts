@@ -120,8 +120,17 @@ export class World {
     const [, login] = /ALTER ROLE "(\w+)" (NO)?LOGIN PASSWORD/.exec(statement) ?? [];
     for (const pod of login ? this.kubelet.running : []) {
       const isHolder = pod.env.username === login && (await works(pod.env));
-      if (isHolder && !pod.stopped.aborted) this.lockedOut.push(pod);
+      if (isHolder && !pod.stopped.aborted && !(await this.isDeleted(pod)))
+        this.lockedOut.push(pod);
     }
+  }
+
+  /** After a restart of the API server, the kubelet's watch can be behind the operator's. */
+  isDeleted({ namespace, name }) {
+    return this.cluster.call("GET", `/api/v1/namespaces/${namespace}/pods/${name}`).then(
+      () => false,
+      (error) => error.status === 404,
+    );
   }
 
   /** A namespace with an InfluxDB organization, an account for releases, and a server of them. */
