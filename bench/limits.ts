@@ -27,7 +27,8 @@ import {
 } from "./large-inputs.ts";
 import { chartOf } from "./releases.ts";
 
-const LIMIT_MIB = 400;
+/** The limit that ships. */
+const LIMIT_MIB = 512;
 const NAMESPACES = 4;
 
 const MODULES = ["channels", "influxdb", "clevercloud"];
@@ -44,7 +45,7 @@ interface Run {
 export const LIMITS_FIGURES: readonly Figure<Run>[] = [
   {
     name: "Peak resident memory, child process included, MiB",
-    atMost: LIMIT_MIB,
+    atMost: 400,
     of: (run) => run.peakMiB,
   },
   {
