@@ -5,6 +5,7 @@ import type { Toolchain } from "../src/dev/toolchain.ts";
 import { Metadata } from "../src/kube/object.ts";
 import { pause } from "../src/net/backoff.ts";
 import { ROTATE_AT } from "../src/runtime/annotations.ts";
+import { REPLICATE_TO } from "../src/runtime/secrets/copies.ts";
 import type { Figure } from "./figures.ts";
 import { type Fleet, RECEIVERS, type Sort, withFleet } from "./fleet.ts";
 import { PASSES, ROLLS_DONE, readySeries, scrape, sumIn } from "./metrics.ts";
@@ -101,7 +102,7 @@ export function measureSoak(toolchain: Toolchain, minutes: number): Promise<Run>
     const metrics = await scrape(operator);
     const ready = samples.slice(samples.length * 0.75).flatMap(({ readyKinds }) => readyKinds);
     const idle = kindNames(fleet).filter((kind) => !ready.includes(kind));
-    if (idle.length > 0) console.error(`No object was Ready of: ${idle.join(", ")}`);
+    if (idle.length > 0) console.error(`Kinds with no Ready object: ${idle.join(", ")}`);
     return {
       samples,
       passes: sumIn(metrics, PASSES),
@@ -133,7 +134,7 @@ async function replace(
   if (oldest) await client.delete(kinds[sort], oldest);
   // Copies outlive a deleted source, so a source stops asking for them before it is deleted.
   const retiring = sort === "pushed" && living.at(-LIVING / 2);
-  const metadata = { annotations: { "chandler.dev/replicate-to": null } };
+  const metadata = { annotations: { [REPLICATE_TO]: null } };
   if (retiring) await client.patch(kinds[sort], retiring, { metadata });
 }
 

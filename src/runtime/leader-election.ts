@@ -77,7 +77,7 @@ export class LeaderElector {
   /** Renews until the signal aborts. Throws LeaseLostError if it cannot. */
   async hold(signal: AbortSignal): Promise<void> {
     for (;;) {
-      // From the start of the last attempt, as the deadline is, so that no wait is added to a slow one.
+      // The interval counts from the start of the last attempt, so a slow renewal is followed at once by the next.
       await pause(msUntil(Math.min(this.attemptedAt + this.retryMs, this.leadsUntil)), signal);
       if (signal.aborted) return;
       if (this.isLeading)

@@ -22,7 +22,7 @@ import { type ReplicationIndex, WatchedNamespace } from "./replication-index.ts"
 import { type Retirement, retireCopy, type SharedReads } from "./retirement.ts";
 import type { ReplicationSource } from "./source.ts";
 
-/** In one namespace. Each request in flight takes a connection of its own. */
+/** For one namespace. Limited because each request in flight takes a connection of its own. */
 const COPIES_AT_ONCE = 4;
 
 /** By the kind and name of each copy. */

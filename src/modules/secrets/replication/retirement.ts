@@ -35,7 +35,7 @@ export interface Retirement {
   readonly source?: ReplicationSource;
 }
 
-/** What one reconcile of a namespace reads once, for all the copies there. */
+/** The latest list of pods in one reconcile of a namespace, which its copies share. */
 export interface SharedReads {
   pods?: Promise<ConsumerPod[]>;
 }
