@@ -56,6 +56,11 @@ test("fields are located across documents, lists and JSON streams", () => {
   ).toEqual([6, 8]);
 });
 
+test("a long JSON stream keeps every character, wherever its objects begin and end", () => {
+  const objects = ["a", "bb", "ccc"].map((key) => ({ [key]: '😀é\\"}'.repeat(20_000) }));
+  expect(read(objects.map((object) => JSON.stringify(object)).join("\n"))).toEqual(objects);
+});
+
 test("a replacement character that the file really holds is kept", () => {
   expect(read("a: \ufffd")).toEqual([{ a: "\ufffd" }]);
 });

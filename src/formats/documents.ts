@@ -62,11 +62,18 @@ function splitJson({ name, text }: TextFile): DocumentText[] | undefined {
   const splitter = new JsonSplitter(0);
   const sources: DocumentText[] = [];
   let line = 1;
-  for (const piece of splitter.push(Buffer.from(text))) {
-    const isValid = piece.isObject ? tryParseJson(piece.text) : piece.text.trim() === "";
-    if (!isValid) return undefined;
-    if (piece.isObject) add(sources, { file: name, firstLine: line, text: piece.text });
-    line += countOf("\n", piece.text);
+  let end = 0;
+  // In parts, and keeping only slices of the text, so that a large file is never in memory twice.
+  for (const [part] of text.matchAll(/.{1,16384}/gsu)) {
+    for (const piece of splitter.push(Buffer.from(part))) {
+      const isValid = piece.isObject ? tryParseJson(piece.text) : piece.text.trim() === "";
+      if (!isValid) return undefined;
+      const start = end;
+      end += piece.text.length;
+      if (piece.isObject)
+        add(sources, { file: name, firstLine: line, text: text.slice(start, end) });
+      line += countOf("\n", piece.text);
+    }
   }
   return splitter.rest().trim() === "" ? sources : undefined;
 }

@@ -31,7 +31,8 @@ export interface Download {
 
 interface File {
   readonly path: string;
-  readonly content: Buffer;
+  /** Emptied once it is decoded, so that the bytes can be freed while the text is parsed. */
+  content: Buffer;
   /** A program printed it, so its lines are not those of any file that a user has. */
   readonly isRendered?: boolean;
 }
@@ -142,12 +143,14 @@ function* itemsOf(file: File, budget: AliasBudget): Generator<ManifestRecord> {
   }
 }
 
-function manifestsOf({ path, content }: File, budget: AliasBudget): Iterable<Manifest> {
-  const file = decodeText(truncate(path, MAX_FILE_NAME_LENGTH), content);
-  if (/^\s*<(!doctype|html|\?xml|head|body|!--)/i.test(file.text)) {
+function manifestsOf(file: File, budget: AliasBudget): Iterable<Manifest> {
+  const { path } = file;
+  const decoded = decodeText(truncate(path, MAX_FILE_NAME_LENGTH), file.content);
+  file.content = Buffer.alloc(0);
+  if (/^\s*<(!doctype|html|\?xml|head|body|!--)/i.test(decoded.text)) {
     throw new FileError({ file: path }, "is a web page, not manifests. Use the raw file's URL.");
   }
-  return eachManifest(file, budget);
+  return eachManifest(decoded, budget);
 }
 
 function itemOf({ apiVersion, kind, object, locate }: Manifest): ManifestRecord {
