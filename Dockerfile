@@ -41,6 +41,8 @@ RUN ln -s /opt/chandler/dist/chandler.js /usr/local/bin/chandler \
 
 # SimpleResource takes its provider from here, and so needs no network.
 ENV CHANDLER_TERRAFORM_PLUGINS=/opt/chandler/plugins
+# Large Buffers go back to the system as they are freed; see src/net/memory-budget.ts.
+ENV MALLOC_MMAP_THRESHOLD_=131072
 USER 65532:65532
 ENTRYPOINT ["chandler"]
 CMD ["run"]

@@ -1,6 +1,7 @@
 // Chandler beside another project's operator, which runs once with its defaults and once tuned.
 import type { ControlPlane } from "../src/dev/control-plane.ts";
 import { Process } from "../src/dev/process.ts";
+import { MALLOC_SETTINGS } from "../src/net/memory-budget.ts";
 import { cpuSecondsOf, serverCpuSeconds, untilQuiet } from "./cpu.ts";
 import type { Figure } from "./figures.ts";
 import { memoryOf } from "./memory.ts";
@@ -57,7 +58,8 @@ export function startOperator(
   { cluster, stopLater }: Testbed,
   [command = "", ...args]: readonly string[],
 ): Process {
-  return stopLater(new Process(command, args, { env: { KUBECONFIG: cluster.kubeconfig } }));
+  const env = { ...MALLOC_SETTINGS, KUBECONFIG: cluster.kubeconfig };
+  return stopLater(new Process(command, args, { env }));
 }
 
 /** Neither peer elects a leader by default. */

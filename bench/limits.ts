@@ -27,8 +27,8 @@ import {
 } from "./large-inputs.ts";
 import { chartOf } from "./releases.ts";
 
-/** The limit that ships. */
-const LIMIT_MIB = 512;
+/** Well under the 512 MiB that ship, which must also hold the cache. */
+const LIMIT_MIB = 400;
 const NAMESPACES = 4;
 
 const MODULES = ["channels", "influxdb", "clevercloud"];
@@ -45,7 +45,7 @@ interface Run {
 export const LIMITS_FIGURES: readonly Figure<Run>[] = [
   {
     name: "Peak resident memory, child process included, MiB",
-    atMost: 400,
+    atMost: LIMIT_MIB,
     of: (run) => run.peakMiB,
   },
   {

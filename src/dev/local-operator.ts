@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { writeYaml } from "../formats/yaml-output.ts";
+import { MALLOC_SETTINGS } from "../net/memory-budget.ts";
 import type { Environment } from "../net/proxy.ts";
 import { kindsOf } from "../operator/modules.ts";
 import { ACCOUNT, type Installation, rbacFor } from "../operator/rbac.ts";
@@ -55,7 +56,10 @@ export class LocalOperator extends Process {
       if (line.includes("A runner has ended")) runners.delete(pid);
       onLine?.(line);
     };
-    super(process.execPath, [executable, "run", ...flags], { env, onLine: follow });
+    super(process.execPath, [executable, "run", ...flags], {
+      env: { ...MALLOC_SETTINGS, ...env },
+      onLine: follow,
+    });
     this.runners = runners;
   }
 

@@ -6,6 +6,7 @@ import { executablePath } from "../../../exec/executable.ts";
 import { type JsonObject, objectAt, tryParseJson, valueAt } from "../../../formats/json.ts";
 import { UserError } from "../../../formats/user-error.ts";
 import { lines } from "../../../kube/lines.ts";
+import { MALLOC_SETTINGS } from "../../../net/memory-budget.ts";
 import type { Spool } from "../../../net/spool.ts";
 import { ManifestRecord, type Release, ReleaseBuilder } from "./release.ts";
 import type { Request } from "./unpack-process.ts";
@@ -38,7 +39,7 @@ export async function unpackInProcess(
   const args = JSON.stringify({ ...request, size: input.size, directory });
   const command = [...flags, executablePath(), "--unpack-release", args];
   const child = spawn(process.execPath, command, {
-    env: { TMPDIR: tmpdir() },
+    env: { ...MALLOC_SETTINGS, TMPDIR: tmpdir() },
     stdio: ["pipe", "pipe", "ignore"],
     timeout: TIMEOUT_MS,
     killSignal: "SIGKILL",
