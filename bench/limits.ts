@@ -27,7 +27,7 @@ import {
 } from "./large-inputs.ts";
 import { chartOf } from "./releases.ts";
 
-/** Well under the 512 MiB that ship, which must also hold the cache. */
+/** Well under the 512 MiB that ship, which must also hold the watched objects of a real cluster. */
 const LIMIT_MIB = 400;
 const NAMESPACES = 4;
 

@@ -2,10 +2,11 @@ import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { Process } from "../src/dev/process.ts";
+import { MALLOC_SETTINGS } from "../src/net/memory-budget.ts";
 
 export async function node(args: readonly string[]): Promise<string> {
   // An extra CA bundle or flags would make the empty process larger than the one that users get.
-  const options = { env: { PATH: process.env.PATH } };
+  const options = { env: { ...MALLOC_SETTINGS, PATH: process.env.PATH } };
   return (await promisify(execFile)(process.execPath, args, options)).stdout;
 }
 

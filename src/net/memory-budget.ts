@@ -1,5 +1,5 @@
 import { FairSemaphore } from "./fair-semaphore.ts";
-import { GarbageCollector } from "./garbage-collector.ts";
+import { HeapCollector } from "./heap-collector.ts";
 
 const MIB = 2 ** 20;
 
@@ -18,7 +18,7 @@ export const MALLOC_SETTINGS = { MALLOC_MMAP_THRESHOLD_: "131072" };
  * `Spool`.
  */
 export class MemoryBudget {
-  private readonly collector = new GarbageCollector();
+  private readonly collector = new HeapCollector();
   /** Bytes of replies that are arriving. A reply that does not fit goes to disk and does not wait. */
   readonly receiving = this.semaphore(8 * REPLY_IN_MEMORY_BYTES);
   /** One large reply is parsed at a time, once all of it has arrived. */

@@ -87,7 +87,10 @@ export function folderWith(
   );
 }
 
-/** Parses one document at a time, so the largest document decides how much memory it takes. */
+/**
+ * Parses one document at a time, so the largest document decides how much memory it takes. It leaves
+ * the files empty.
+ */
 export function releaseOf({ files, isArchive }: ManifestFiles): Release {
   const budget = new AliasBudget();
   const release = new ReleaseBuilder();

@@ -2,15 +2,18 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 const CHECK_MS = 20;
-/** The share keeps collections rare when the cache is large, since each one reads the whole heap. */
-const MAX_GROWTH = { bytes: 24 * 2 ** 20, shareOfLive: 0.2 };
+/**
+ * Memory may grow by the larger of these between collections. The fraction keeps them rare when the
+ * heap is large, since each one reads all of it.
+ */
+const MAX_GROWTH = { bytes: 24 * 2 ** 20, fraction: 0.2 };
 
 /**
- * Collects garbage early while large inputs are in memory. V8 starts only after 64 MiB of Buffers
- * and long strings, and works in steps. Left to it, a release of 32 MiB leaves over 100 MiB of
- * garbage, and no flag changes that.
+ * Runs V8's garbage collector early while any of the memory budget is claimed. V8 itself starts only
+ * after 64 MiB of Buffers and long strings, and works in steps. A release of 32 MiB then leaves over
+ * 100 MiB of garbage, which V8's flags for external memory do not prevent.
  */
-export class GarbageCollector {
+export class HeapCollector {
   private claimed = 0;
   private timer: NodeJS.Timeout | undefined;
   /** The least that was in use since the last collection. */
@@ -30,7 +33,7 @@ export class GarbageCollector {
   private check(): void {
     const used = usedBytes();
     this.liveBytes = Math.min(this.liveBytes, used);
-    const allowed = Math.max(MAX_GROWTH.bytes, MAX_GROWTH.shareOfLive * this.liveBytes);
+    const allowed = Math.max(MAX_GROWTH.bytes, MAX_GROWTH.fraction * this.liveBytes);
     if (used - this.liveBytes <= allowed) return;
     this.collect ??= exposeGc();
     this.collect();
