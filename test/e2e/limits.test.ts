@@ -2,6 +2,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -90,7 +91,7 @@ test("a settings file over 1 MiB is refused", async () => {
   expect(refusal).toContain("over 1 MiB");
 });
 
-describe("a release channel refuses", () => {
+describe("a release channel", () => {
   const reader = join(scratch({}, afterAll), "read-download.mjs");
   beforeAll(() => {
     execFileSync(process.execPath, ["scripts/build.mjs", "test/support/read-download.ts", reader]);
@@ -124,8 +125,16 @@ describe("a release channel refuses", () => {
     ["index", "reply is over", endless],
     ["index", "over 20000 values", () => [`${ALIASES}---\n`.repeat(500)]],
     ["index", "not valid YAML", () => [`a: [${",".repeat(250_000)}]`]],
-  ])("the %s of which it says %j", async (what, message, make) => {
+  ])("refuses the %s of which it says %j", async (what, message, make) => {
     const url = await listen(createServer((_, reply) => Readable.from(make()).pipe(reply)));
     expect(await refusalBy(reader, [what, url])).toContain(message);
+  });
+
+  test("reads a stream of JSON objects of 31 MiB within the default heap", async () => {
+    // The quotation mark makes each character take two bytes in memory.
+    const padded = `{"apiVersion": "v1", "kind": "X", "metadata": {"name": "’"}${" ".repeat(MIB / 4)}}`;
+    const url = await listen(createServer((_, reply) => reply.end(padded.repeat(124))));
+    const { stderr } = await promisify(execFile)(process.execPath, [reader, "release", url]);
+    expect(stderr).toBe("");
   });
 });
