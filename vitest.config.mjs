@@ -32,6 +32,8 @@ export default defineConfig({
   test: {
     // Most files start a control plane of their own, and spend a third of their time waiting.
     maxWorkers: 4,
+    // The source has no module-level state, and loading it again for each file is slow.
+    isolate: false,
     // Tests wait for conditions. These limits only end a test that has hung.
     testTimeout: 120_000,
     hookTimeout: 180_000,
@@ -41,8 +43,6 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
-          // The source has no module-level state, and loading it again for each file took most of the time.
-          isolate: false,
           include: ["src/**/*.test.ts", ...NEED_NO_CLUSTER],
           exclude: [...NEED_TOOLCHAIN, ...SLOW],
         },
