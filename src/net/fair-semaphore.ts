@@ -26,8 +26,6 @@ export class FairSemaphore {
   constructor(
     private readonly capacity: number,
     private readonly share = capacity,
-    /** Told the weight of each claim that is admitted, and its negative when it is given back. */
-    private readonly onChange: (weight: number) => void = () => {},
   ) {}
 
   async run<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
@@ -102,7 +100,6 @@ export class FairSemaphore {
   private count(owner: string, change: number): void {
     const held = (this.held.get(owner) ?? 0) + change;
     this.used += change;
-    this.onChange(change);
     if (held > 0) this.held.set(owner, held);
     else this.held.delete(owner);
   }

@@ -1,5 +1,4 @@
 import { FairSemaphore } from "./fair-semaphore.ts";
-import { HeapCollector } from "./heap-collector.ts";
 
 const MIB = 2 ** 20;
 
@@ -18,19 +17,14 @@ export const MALLOC_SETTINGS = { MALLOC_MMAP_THRESHOLD_: "131072" };
  * `Spool`.
  */
 export class MemoryBudget {
-  private readonly collector = new HeapCollector();
   /** Bytes of replies that are arriving. A reply that does not fit goes to disk and does not wait. */
-  readonly receiving = this.semaphore(8 * REPLY_IN_MEMORY_BYTES);
+  readonly receiving = new FairSemaphore(8 * REPLY_IN_MEMORY_BYTES);
   /** One large reply is parsed at a time, once all of it has arrived. */
-  readonly parsing = this.semaphore(1);
+  readonly parsing = new FairSemaphore(1);
   /** Likewise one release is unpacked at a time, in a process with a limited heap. */
-  readonly unpacking = this.semaphore(1);
+  readonly unpacking = new FairSemaphore(1);
   /** Releases on their way to or from their Secrets, each with one Secret in memory. */
-  readonly storing = this.semaphore(4, 2);
+  readonly storing = new FairSemaphore(4, 2);
   /** Bytes for releases' objects on their way to or from the API server, which a webhook can stall. */
-  readonly applying = this.semaphore(56 * MIB, 24 * MIB);
-
-  private semaphore(capacity: number, share = capacity): FairSemaphore {
-    return new FairSemaphore(capacity, share, (weight) => this.collector.track(weight));
-  }
+  readonly applying = new FairSemaphore(56 * MIB, 24 * MIB);
 }

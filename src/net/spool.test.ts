@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
 import { seed } from "../../test/support/seed.ts";
 import { Spool } from "./spool.ts";
@@ -57,4 +58,29 @@ test("only what does not fit in memory needs a temporary directory", () => {
   const bytes = Buffer.alloc(2 ** 20);
   expect(new Spool(() => true).append(bytes).size).toBe(bytes.length);
   expect(() => new Spool().append(bytes)).toThrow(/cannot write to \/nonexistent.*set TMPDIR/);
+});
+
+describe("garbage that V8 would leave", () => {
+  const MIB = 2 ** 20;
+
+  /** Whether a Buffer that nothing refers to is gone after the work. */
+  async function isCollected(mib, work) {
+    const garbage = new WeakRef(Buffer.alloc(mib * MIB));
+    // A WeakRef holds its target until the end of the turn in which it was made.
+    await setImmediate();
+    work();
+    return garbage.deref() === undefined;
+  }
+
+  test("is collected as a large spool is written", async () => {
+    expect(await isCollected(40, () => new Spool().append(Buffer.alloc(MIB)))).toBe(true);
+  });
+
+  test("is collected as a large spool is read, unless there is little of it", async () => {
+    const spool = new Spool();
+    const extent = spool.append(Buffer.alloc(MIB / 2));
+    const read = () => [spool.read(extent), spool.read(extent)];
+    expect(await isCollected(40, read)).toBe(true);
+    expect(await isCollected(1, read)).toBe(false);
+  });
 });

@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../formats/messages.ts";
+import { HeapCollector } from "./heap-collector.ts";
 
 const ALWAYS_IN_MEMORY_BYTES = 64 * 1024;
 /** A reader may take one chunk for each turn of the event loop, and a busy loop turns slowly. */
@@ -69,6 +70,7 @@ class SpoolFile {
   private static readonly unreachable = new FinalizationRegistry(closeSync);
   private readonly key = randomBytes(32);
   private readonly encrypter = createCipheriv("aes-256-ctr", this.key, counterAt(0));
+  private readonly collector = new HeapCollector();
   private descriptor: number | undefined;
 
   constructor() {
@@ -79,10 +81,12 @@ class SpoolFile {
   }
 
   append(bytes: Buffer): void {
+    this.collector.count(bytes.length);
     explained(() => writeFileSync(this.open(), this.encrypter.update(bytes)));
   }
 
   read(start: number, size: number): Buffer {
+    this.collector.count(size);
     const skipped = start % AES_BLOCK;
     const bytes = Buffer.allocUnsafe(skipped + size);
     if (readSync(this.open(), bytes, 0, bytes.length, start - skipped) < bytes.length)
