@@ -3,6 +3,7 @@ import { secretDeriver } from "../../src/operator/modules.ts";
 import { findHolders } from "../../src/runtime/consumers/holders.ts";
 import { chandler } from "../support/cli.ts";
 import { composedFrom, useCluster } from "../support/cluster.ts";
+import { faultProxy, refuse } from "../support/fault-proxy.ts";
 import { usePods } from "../support/pods.ts";
 import { env, envFrom, OPT_IN, TestWorkload } from "../support/workloads.ts";
 
@@ -161,6 +162,31 @@ describe("stages", () => {
     await asked.expectPhase("Failed");
     await left.expectWarning(`because deployment/${asked.name} failed`);
     expect(pods.reached(ns, "bad")).not.toContain(left.name);
+  });
+
+  test.each([
+    ["keeps its turn through a conflict", 1, true],
+    ["gives up its turn if every patch conflicts", Number.POSITIVE_INFINITY, false],
+  ])("the workload that is due first %s", async (_, conflicts, isFirst) => {
+    const ns = await cluster.namespace();
+    await ns.create("db", { PW: "one" });
+    const proxy = await faultProxy(cluster, await ns.account(MODULES));
+    await ns.startOperator(FLAGS, proxy.kubeconfig);
+    const all = await Promise.all(["a", "b", "c"].map((name) => pods.deploy(ns, name, "db")));
+    await ns.set("db", { PW: "bad" });
+    await expect.poll(() => haltedAmong(all)).toHaveLength(2);
+    const [broken] = pods.reached(ns, "bad");
+
+    let refused = 0;
+    proxy.intercept = (request, response) =>
+      request.method === "PATCH" &&
+      request.url.includes(`/deployments/${broken}`) &&
+      refused++ < conflicts &&
+      refuse(response, 409);
+    await ns.set("db", { PW: "two" });
+    await expect.poll(() => pods.reached(ns, "two").length).toBeGreaterThan(0);
+    expect(pods.reached(ns, "two")[0] === broken).toBe(isFirst);
+    expect(refused).toBeGreaterThan(0);
   });
 
   test("a progress deadline is a failure, and a workload that is scaled to zero proves nothing", async () => {

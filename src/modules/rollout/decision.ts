@@ -46,6 +46,8 @@ export interface Decision {
   readonly warnings: (string | undefined)[];
   /** Set the pod template's mark to this. */
   start?: { readonly mark: string; readonly cause: string; readonly isBlind: boolean };
+  /** The roll that is due, as the scheduler was told of it. */
+  request?: RollRequest;
   /** A roll is due, and waits for this. */
   waitsFor?: string;
   recheckMs?: number;
@@ -145,6 +147,7 @@ export class DecisionMaker {
       isHeld: isBlocked || isDown || wait !== undefined || workload.progress?.desired === 0,
       isRequested: this.isRequested && this.before.halt !== undefined,
     };
+    decision.request = request;
     scheduler.report(workload, decision.state.roll, request);
     if (!hasSettled) {
       // Until the new data has settled, it is not known whether the halt is over.

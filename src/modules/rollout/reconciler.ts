@@ -63,24 +63,28 @@ export class RolloutReconciler implements Reconciler<Workload, WorkloadState> {
   async reconcile(cached: Workload, context: Context): Promise<ReconcileResult> {
     await this.deps.scheduler.load(context);
     if (await isBehindOwnWrite(cached, this.kind, context)) return {};
+    let decision: Decision | undefined;
     try {
       const observed = await this.deps.observer.observe(cached, context);
       if (observed) {
-        const decision = await new DecisionMaker(observed, this.deps, context).decide();
+        decision = await new DecisionMaker(observed, this.deps, context).decide();
         return await this.apply(observed.workload, decision, context);
       }
       // A baseline that outlived the opt-in would roll the workload when it next opted in.
       this.deps.scheduler.report(cached, undefined, undefined);
       return await this.apply(cached, { baseline: undefined, state: {}, warnings: [] }, context);
     } catch (error) {
-      // Other workloads must not wait for a roll that this one may be unable to make.
       const { baseline, roll } = context.state.known ?? ownAnnotations(cached);
       const state = parseRollState(roll);
       // With a workloadRef, the first of the two writes may have been made.
       if (hasStatus(error, 400, 403, 409, 422) && !cached.workloadRef)
         context.state.isStartUnconfirmed = false;
+      // Other workloads must not wait for a roll that this one may be unable to make. A conflict
+      // is usually only a status that its controller has written, so the workload keeps its turn.
+      const keepsTurn = hasStatus(error, 409) && context.state.mayHoldUpOthers;
+      const request = keepsTurn ? decision?.request : undefined;
       if (!context.state.isStartUnconfirmed)
-        this.deps.scheduler.report(cached, state.roll, undefined);
+        this.deps.scheduler.report(cached, state.roll, request);
       if (!(error instanceof ReconcileError)) throw error;
       return this.apply(cached, { baseline, state, warnings: [error.message] }, context);
     }

@@ -54,7 +54,12 @@ export class WorkloadState {
   /** If the reply is lost, only the object can say whether the roll was made. */
   starting(): void {
     this.known = undefined;
-    this.isStartUnconfirmed = ++this.startAttempts <= MAX_UNCONFIRMED_STARTS;
+    this.startAttempts++;
+    this.isStartUnconfirmed = this.mayHoldUpOthers;
+  }
+
+  get mayHoldUpOthers(): boolean {
+    return this.startAttempts <= MAX_UNCONFIRMED_STARTS;
   }
 
   rolled(now: number): void {
