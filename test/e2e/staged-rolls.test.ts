@@ -164,29 +164,53 @@ describe("stages", () => {
     expect(pods.reached(ns, "bad")).not.toContain(left.name);
   });
 
+  /** Three workloads, of which one has failed on a bad value, and an operator behind a proxy. */
+  async function halted() {
+    const ns = await cluster.namespace();
+    await ns.create("db", { PW: "one" });
+    const proxy = await faultProxy(cluster, await ns.account(MODULES));
+    const operator = await ns.startOperator(FLAGS, proxy.kubeconfig);
+    const all = await Promise.all(["a", "b", "c"].map((name) => pods.deploy(ns, name, "db")));
+    await ns.set("db", { PW: "bad" });
+    await expect.poll(() => haltedAmong(all)).toHaveLength(2);
+    const broken = all.find(({ name }) => name === pods.reached(ns, "bad")[0]);
+    const patchesBroken = ({ method, url }) =>
+      method === "PATCH" && url.includes(`/deployments/${broken.name}`);
+    const others = all.filter((one) => one !== broken);
+    return { ns, proxy, operator, broken, others, patchesBroken };
+  }
+
   test.each([
     ["keeps its turn through a conflict", 1, true],
     ["gives up its turn if every patch conflicts", Number.POSITIVE_INFINITY, false],
   ])("the workload that is due first %s", async (_, conflicts, isFirst) => {
-    const ns = await cluster.namespace();
-    await ns.create("db", { PW: "one" });
-    const proxy = await faultProxy(cluster, await ns.account(MODULES));
-    await ns.startOperator(FLAGS, proxy.kubeconfig);
-    const all = await Promise.all(["a", "b", "c"].map((name) => pods.deploy(ns, name, "db")));
-    await ns.set("db", { PW: "bad" });
-    await expect.poll(() => haltedAmong(all)).toHaveLength(2);
-    const [broken] = pods.reached(ns, "bad");
-
+    const { ns, proxy, broken, patchesBroken } = await halted();
     let refused = 0;
     proxy.intercept = (request, response) =>
-      request.method === "PATCH" &&
-      request.url.includes(`/deployments/${broken}`) &&
-      refused++ < conflicts &&
-      refuse(response, 409);
+      patchesBroken(request) && refused++ < conflicts && refuse(response, 409);
     await ns.set("db", { PW: "two" });
     await expect.poll(() => pods.reached(ns, "two").length).toBeGreaterThan(0);
-    expect(pods.reached(ns, "two")[0] === broken).toBe(isFirst);
+    expect(pods.reached(ns, "two")[0] === broken.name).toBe(isFirst);
     expect(refused).toBeGreaterThan(0);
+  });
+
+  test("a workload that is deleted during its patch has no turn", async () => {
+    const { ns, proxy, operator, broken, others, patchesBroken } = await halted();
+    const held = [];
+    proxy.intercept = (request, response) => patchesBroken(request) && held.push(response) > 0;
+    await ns.set("db", { PW: "two" });
+    await expect.poll(() => held).toHaveLength(1);
+    await ns.kubectl(["delete", "deployment", broken.name, "--cascade=foreground", "--wait=false"]);
+    await expectAllDone(others);
+    refuse(held[0], 409);
+    await operator.idleAfter(0);
+    expect(await operator.metric(/^chandler_rolls.state="Queued"/)).toBe(0);
+  });
+
+  test("a failed workload that loses all its annotations at once halts no other", async () => {
+    const { ns, broken } = await halted();
+    await broken.patch({ metadata: { annotations: null } });
+    await expect.poll(() => pods.reached(ns, "bad")).toHaveLength(2);
   });
 
   test("a progress deadline is a failure, and a workload that is scaled to zero proves nothing", async () => {

@@ -40,6 +40,8 @@ export class RolloutReconciler implements Reconciler<Workload, WorkloadState> {
     if (workload.metadata.deletionTimestamp) return false;
     return (
       Object.values(ownAnnotations(workload)).some(Boolean) ||
+      // One edit may have removed all its annotations, and others must not go on waiting for it.
+      this.deps.scheduler.has(workload) ||
       // Its opt-in may be on the Deployment that has its template.
       workload.workloadRef !== undefined ||
       this.deps.observer.policyOf(workload) !== undefined ||

@@ -1,5 +1,7 @@
+import { keyOf } from "../../kube/object.ts";
 import { ROLL } from "../../runtime/annotations.ts";
 import type { Cache } from "../../runtime/cache/cache.ts";
+import type { Store } from "../../runtime/cache/store.ts";
 import { Notifier } from "../../runtime/controller/event-source.ts";
 import type { ReconcileContext } from "../../runtime/controller/reconciler.ts";
 import { parseRollState, type Roll } from "./roll-state.ts";
@@ -23,13 +25,15 @@ export class RollScheduler {
   private readonly remembered = new Map<string, Roll>();
   private readonly events = new Notifier();
   private readonly slots: RollSlots;
+  private readonly stores: readonly Store<Workload>[];
   private loading: Promise<void> | undefined;
 
   constructor(cache: Cache, maxConcurrent: number) {
     this.slots = new RollSlots(maxConcurrent, (id) => this.events.notify(id));
-    for (const { store } of WORKLOADS.flatMap((kind) => cache.informersFor(kind))) {
+    this.stores = WORKLOADS.flatMap((kind) => cache.informersFor(kind)).map(({ store }) => store);
+    for (const store of this.stores) {
       store.subscribe({
-        selects: (workload) => !workload.metadata.deletionTimestamp && !!this.peerOf(workload),
+        selects: (workload) => !workload.metadata.deletionTimestamp && this.has(workload),
         notify: ({ before, after }) => {
           const isGone =
             after?.metadata.uid !== before?.metadata.uid || after?.metadata.deletionTimestamp;
@@ -44,6 +48,11 @@ export class RollScheduler {
     return [...this.namespaces.values()]
       .flatMap((peers) => [...peers.values()])
       .filter(({ request }) => request).length;
+  }
+
+  /** Whether the workload has a roll, past or due, that counts for others. */
+  has(workload: Workload): boolean {
+    return this.peerOf(workload) !== undefined;
   }
 
   /** Reads every workload's last roll, once, before the first decision. */
@@ -71,6 +80,8 @@ export class RollScheduler {
 
   /** Records a workload's last roll, and the one that is due. */
   report(workload: Workload, roll: Roll | undefined, request: RollRequest | undefined): void {
+    // A reconcile can outlast its workload, and nothing would remove what it reports then.
+    if ((roll || request) && !this.exists(workload)) return;
     const { namespace } = workload.metadata;
     const name = nameOf(workload);
     const before = this.peerOf(workload);
@@ -151,6 +162,13 @@ export class RollScheduler {
     }
     for (const { workload, roll } of states)
       this.report(workload, this.lastRoll(workload, roll), undefined);
+  }
+
+  private exists({ metadata }: Workload): boolean {
+    return this.stores.some((store) => {
+      const cached = store.get(keyOf(metadata))?.object?.metadata;
+      return cached !== undefined && cached.uid === metadata.uid && !cached.deletionTimestamp;
+    });
   }
 
   private setPeer(namespace: string, name: string, peer: Peer | undefined): void {
