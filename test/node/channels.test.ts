@@ -103,4 +103,10 @@ test("Chandler's own chart is installed by a channel", async () => {
   expect(items.map(({ status }) => status.containerStatuses[0].ready)).toEqual([true]);
   await site.nop.delete();
   await site.nop.expectGone();
+
+  // Other tests on this cluster run "chandler doctor", which warns of a Lease that nobody renews.
+  const pods = async () =>
+    (await cluster.call("GET", `/api/v1/namespaces/${site.name}/pods`)).items;
+  await expect.poll(pods).toEqual([]);
+  await cluster.kubectl(["delete", "lease/second-chandler", "-n", site.name]);
 });
