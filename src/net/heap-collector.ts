@@ -16,7 +16,7 @@ const MAX_GROWTH = { bytes: 24 * MIB, fraction: 0.2 };
  */
 export class HeapCollector {
   private uncheckedBytes = 0;
-  /** The least memory that was in use since the last collection. */
+  /** The least memory in use since the last collection. It is 0 before the first, so the first check usually collects. */
   private liveBytes = 0;
 
   /** Counts bytes of the input that are about to be read or written. */

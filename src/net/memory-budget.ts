@@ -7,7 +7,7 @@ export const REPLY_IN_MEMORY_BYTES = 2 * MIB;
 
 /**
  * With a fixed threshold, glibc returns each large Buffer to the system as it is freed. By default it
- * keeps about 50 MiB of them. It reads this as a process starts, so the Dockerfile sets it too.
+ * keeps about 50 MiB of them. glibc reads the variable only as a process starts, so the Dockerfile sets it too.
  */
 export const MALLOC_SETTINGS = { MALLOC_MMAP_THRESHOLD_: "131072" };
 

@@ -82,8 +82,8 @@ export class RolloutReconciler implements Reconciler<Workload, WorkloadState> {
       if (hasStatus(error, 400, 403, 409, 422) && !cached.workloadRef)
         context.state.isStartUnconfirmed = false;
       // Other workloads must not wait for a roll that this one may be unable to make. A conflict
-      // is usually only a status that its controller has written, so the workload keeps its turn.
-      const keepsTurn = hasStatus(error, 409) && context.state.mayHoldUpOthers;
+      // usually comes from a status update by the workload's controller, so the workload keeps its turn.
+      const keepsTurn = hasStatus(error, 409) && context.state.mayBlockOthers;
       const request = keepsTurn ? decision?.request : undefined;
       if (!context.state.isStartUnconfirmed)
         this.deps.scheduler.report(cached, state.roll, request);

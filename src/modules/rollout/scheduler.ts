@@ -1,13 +1,12 @@
 import { keyOf } from "../../kube/object.ts";
 import { ROLL } from "../../runtime/annotations.ts";
 import type { Cache } from "../../runtime/cache/cache.ts";
-import type { Store } from "../../runtime/cache/store.ts";
 import { Notifier } from "../../runtime/controller/event-source.ts";
 import type { ReconcileContext } from "../../runtime/controller/reconciler.ts";
 import { parseRollState, type Roll } from "./roll-state.ts";
 import { RollSlots } from "./slots.ts";
 import { haltFor, halts, type Peer, type RollRequest, type Stage, stageOf } from "./stages.ts";
-import { nameOf, WORKLOADS, type Workload } from "./workload.ts";
+import { kindOf, nameOf, WORKLOADS, type Workload } from "./workload.ts";
 
 type Context = ReconcileContext<unknown>;
 
@@ -25,13 +24,14 @@ export class RollScheduler {
   private readonly remembered = new Map<string, Roll>();
   private readonly events = new Notifier();
   private readonly slots: RollSlots;
-  private readonly stores: readonly Store<Workload>[];
   private loading: Promise<void> | undefined;
 
-  constructor(cache: Cache, maxConcurrent: number) {
+  constructor(
+    private readonly cache: Cache,
+    maxConcurrent: number,
+  ) {
     this.slots = new RollSlots(maxConcurrent, (id) => this.events.notify(id));
-    this.stores = WORKLOADS.flatMap((kind) => cache.informersFor(kind)).map(({ store }) => store);
-    for (const store of this.stores) {
+    for (const { store } of WORKLOADS.flatMap((kind) => cache.informersFor(kind))) {
       store.subscribe({
         selects: (workload) => !workload.metadata.deletionTimestamp && this.has(workload),
         notify: ({ before, after }) => {
@@ -164,11 +164,11 @@ export class RollScheduler {
       this.report(workload, this.lastRoll(workload, roll), undefined);
   }
 
-  private exists({ metadata }: Workload): boolean {
-    return this.stores.some((store) => {
-      const cached = store.get(keyOf(metadata))?.object?.metadata;
-      return cached !== undefined && cached.uid === metadata.uid && !cached.deletionTimestamp;
-    });
+  private exists(workload: Workload): boolean {
+    const { metadata } = workload;
+    const { store } = this.cache.informerFor(kindOf(workload), metadata.namespace);
+    const cached = store.get(keyOf(metadata))?.object?.metadata;
+    return cached !== undefined && cached.uid === metadata.uid && !cached.deletionTimestamp;
   }
 
   private setPeer(namespace: string, name: string, peer: Peer | undefined): void {

@@ -3,8 +3,8 @@ import { Debouncer } from "./debounce.ts";
 import { RollMonitor } from "./monitor.ts";
 import type { Workload } from "./workload.ts";
 
-/** After that, a patch that keeps failing no longer holds up other workloads between its attempts. */
-const MAX_UNCONFIRMED_STARTS = 3;
+/** After this many attempts at the patch that starts a roll, other workloads no longer wait for it. */
+const MAX_BLOCKING_ATTEMPTS = 3;
 const REPAIR_SPACING_MS = 30_000;
 
 /** The annotations that Chandler keeps on a workload. */
@@ -55,11 +55,11 @@ export class WorkloadState {
   starting(): void {
     this.known = undefined;
     this.startAttempts++;
-    this.isStartUnconfirmed = this.mayHoldUpOthers;
+    this.isStartUnconfirmed = this.mayBlockOthers;
   }
 
-  get mayHoldUpOthers(): boolean {
-    return this.startAttempts <= MAX_UNCONFIRMED_STARTS;
+  get mayBlockOthers(): boolean {
+    return this.startAttempts <= MAX_BLOCKING_ATTEMPTS;
   }
 
   rolled(now: number): void {

@@ -88,8 +88,8 @@ export function folderWith(
 }
 
 /**
- * Parses one document at a time, so the largest document decides how much memory it takes. It leaves
- * the files empty.
+ * Parses one document at a time, so the largest document decides how much memory it takes. Each
+ * file's `content` is emptied as the file is read.
  */
 export function releaseOf({ files, isArchive }: ManifestFiles): Release {
   const budget = new AliasBudget();
