@@ -34,6 +34,12 @@ async function started(...flags) {
   return ns;
 }
 
+/** The API server records the time of a write in whole seconds. */
+async function nextSecond() {
+  const now = Math.floor(Date.now() / 1000);
+  await expect.poll(() => Math.floor(Date.now() / 1000)).toBeGreaterThan(now);
+}
+
 const phases = async (workloads) => (await Promise.all(workloads.map((one) => one.phase()))).sort();
 const haltedAmong = async (workloads) => {
   const warnings = await Promise.all(workloads.map((one) => one.report("warning")));
@@ -97,10 +103,6 @@ describe("stages", () => {
     await ns.expectData("url", { URL: "one@a" });
     const composed = await Promise.all(["a", "b", "c"].map((name) => ns.deploy(name, {}, "url")));
     await ns.deploy("direct", {}, "host");
-    const nextSecond = async () => {
-      const now = Math.floor(Date.now() / 1000);
-      await expect.poll(() => Math.floor(Date.now() / 1000)).toBeGreaterThan(now);
-    };
     await nextSecond();
     await ns.set("db", { PW: "bad" });
     await nextSecond();
@@ -240,6 +242,8 @@ describe("stages", () => {
       ),
     );
     const plain = await ns.deploy("plain");
+    // "explain" cannot tell an edit in the second of the Secret's creation from its first value.
+    await nextSecond();
     await ns.set("db", { PW: "two" });
     await expectAllDone([partial, plain]);
     await expect.poll(() => manual.mark()).toBeDefined();
