@@ -111,7 +111,7 @@ export class RolloutReconciler implements Reconciler<Workload, WorkloadState> {
     const isRepair = needsWrite && !decision.start && areSame(wanted, state.known);
     const waitMs = isRepair ? state.claimRepair(performance.now()) : 0;
     if (waitMs > 0) return { requeueAfterMs: Math.min(waitMs, decision.recheckMs ?? waitMs) };
-    if (decision.start) state.starting();
+    if (decision.start) state.starting(decision.baseline);
     if (needsWrite) await this.write(workload, wanted, decision.start?.mark, context);
 
     const isNewWarning = warning && warning.message !== (state.known ?? present).warning;

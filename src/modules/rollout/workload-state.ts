@@ -47,13 +47,16 @@ export class WorkloadState {
   /** This process has seen the workload with no roll due, while it was watching pods. */
   wasUpToDate = false;
   isStartUnconfirmed = false;
-  /** How often in a row the patch that starts a roll has been sent. */
-  startAttempts = 0;
+  /** How often in a row the patch that starts a roll has been sent, for `attemptedBaseline`. */
+  private startAttempts = 0;
+  private attemptedBaseline: string | undefined;
   private repairedAt = Number.NEGATIVE_INFINITY;
 
   /** If the reply is lost, only the object can say whether the roll was made. */
-  starting(): void {
+  starting(baseline: string | undefined): void {
     this.known = undefined;
+    if (baseline !== this.attemptedBaseline) this.startAttempts = 0;
+    this.attemptedBaseline = baseline;
     this.startAttempts++;
     this.isStartUnconfirmed = this.mayBlockOthers;
   }
