@@ -107,7 +107,7 @@ export class DecisionMaker {
 
   private noRollIsDue({ baseline }: ChecksumDiff): void {
     this.decision.baseline = baseline;
-    this.context.state.debouncer.reset();
+    this.context.state.noRollIsDue();
     this.deps.scheduler.report(this.workload, this.decision.state.roll, undefined);
   }
 

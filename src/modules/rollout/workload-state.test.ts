@@ -15,3 +15,10 @@ test("other workloads wait for three attempts to start a roll, and not for a fou
 test("failed attempts for an earlier change do not count against a new one", () => {
   expect(afterAttempts("a", "a", "a", "a", "b").mayBlockOthers).toBe(true);
 });
+
+test("nor do those for a change that was reverted, and is then made again", () => {
+  const state = afterAttempts("a", "a", "a", "a");
+  state.noRollIsDue();
+  state.starting("a");
+  expect(state.mayBlockOthers).toBe(true);
+});

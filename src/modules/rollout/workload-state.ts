@@ -67,8 +67,12 @@ export class WorkloadState {
 
   rolled(now: number): void {
     this.isStartUnconfirmed = false;
-    this.startAttempts = 0;
     this.rolledAt = now;
+    this.noRollIsDue();
+  }
+
+  noRollIsDue(): void {
+    this.startAttempts = 0;
     this.debouncer.reset();
   }
 
