@@ -9,7 +9,8 @@ import type { ApiResource, Kind } from "../kube/kind.ts";
 import { Metadata, type ObjectName } from "../kube/object.ts";
 import { secretDeriver } from "../operator/modules.ts";
 import { ERROR, REVOKE_NOW, ROTATE_AT } from "../runtime/annotations.ts";
-import { findHolders, type Holders } from "../runtime/consumers/holders.ts";
+import type { Holders } from "../runtime/consumers/holder-query.ts";
+import { findHolders } from "../runtime/consumers/holders.ts";
 import { CommonSpec } from "../runtime/resource/definition.ts";
 import { DRAINING, type HolderStatus, RotationStatus } from "../runtime/rotation/types.ts";
 

@@ -541,6 +541,54 @@ test("a pod holds a value through a key that has since been renamed", async () =
   expect(holders.map(({ ref }) => ref.name)).toEqual(["old"]);
 });
 
+test.for([
+  ["is deleted", undefined, /^Its Secret app was deleted/],
+  ["gets no new value", ["app"], /^Its Secret app gets no new value/],
+])("a pod holds the old value, even if it reloads a Secret that %s", async ([, retired, fix]) => {
+  const ns = await cluster.namespace();
+  await ns.create("db", { PW: "one" });
+  await ns.create("app", { PW: "one" });
+  const mounting = (secret, annotations = {}) => ({
+    annotations,
+    container: { volumeMounts: [{ name: "v", mountPath: "/v" }] },
+    pod: { volumes: [{ name: "v", secret }] },
+  });
+  const reloads = { "chandler.dev/restart-ignore": "app" };
+  await Promise.all([
+    pods.deploy(ns, "variable", "app", { annotations: {} }),
+    pods.deploy(ns, "mounted", "app", mounting({ secretName: "app" })),
+    pods.deploy(ns, "reloads", "app", mounting({ secretName: "app" }, reloads)),
+    pods.deploy(ns, "optional", "app", mounting({ secretName: "absent", optional: true })),
+  ]);
+  if (!retired) await ns.kubectl(["delete", "secret/app"]);
+  await ns.set("db", { PW: "two" });
+
+  const query = { secret: { namespace: ns.name, name: "db" }, keys: ["PW"], retired };
+  const { holders } = await findHolders(query, cluster.client, await secretDeriver());
+  expect(holders.map(({ ref }) => ref.name).sort()).toEqual(["mounted", "reloads", "variable"]);
+  for (const holder of holders) expect(holder.fix).toMatch(fix);
+});
+
+test.for([
+  ["by its name", (team) => team],
+  ["by a pattern", (team) => `${team}*`],
+])("a pod of a deleted Secret counts in a namespace that is granted %s", async ([, grant]) => {
+  const [home, team, other] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
+  await home.create("db", { PW: "one" }, { "chandler.dev/share-with": grant(team.name) });
+  for (const ns of [team, other]) {
+    await ns.create("app", { PW: "one" });
+    await pods.deploy(ns, "web", "app", { annotations: {} });
+    await ns.kubectl(["delete", "secret/app"]);
+  }
+  await home.set("db", { PW: "two" });
+
+  const query = { secret: { namespace: home.name, name: "db" }, keys: ["PW"] };
+  const { holders } = await findHolders(query, cluster.client, await secretDeriver());
+  expect(holders.map(({ ref }) => ref)).toEqual([
+    { kind: "Deployment", namespace: team.name, name: "web" },
+  ]);
+});
+
 test("a namespace with no grant cannot hold up a revocation by naming the source", async () => {
   const [home, other] = [await cluster.namespace(), await cluster.namespace()];
   await home.create("db", { PW: "one" }, { "chandler.dev/share-with": "team-*" });

@@ -4,6 +4,12 @@ import { RESTART_BASELINE } from "../annotations.ts";
 import { ignoredSources, namesSource } from "./pod-refs.ts";
 import type { ConsumerPod, PodInput } from "./pods.ts";
 
+/** A Secret that a pod uses, and that will get no new value. */
+export interface EndedSecret {
+  readonly name: string;
+  readonly cause: "retired" | "deleted";
+}
+
 export function fixForSecret({ namespace, name }: ObjectName): string {
   return `It does not have the new value yet. If that lasts, run: chandler explain -n ${namespace} secret/${name}`;
 }
@@ -12,13 +18,15 @@ export function fixForPod(
   { metadata: { namespace, name, deletionTimestamp }, owner }: ConsumerPod,
   held: readonly PodInput[],
   annotations: Metadata["annotations"],
-  retiredSecret: string | undefined,
+  ended: EndedSecret | undefined,
 ): string {
   const target = `-n ${namespace} ${owner.kind.toLowerCase()}/${owner.name}`;
   if (deletionTimestamp) return `Its pod ${name} is terminating. If that lasts, check its node.`;
   if (owner.kind === "Job") return `Wait for it to finish, or run: kubectl delete ${target}`;
-  if (retiredSecret)
-    return `Its Secret ${retiredSecret} gets no new value. Point it at another, or run: kubectl delete ${target}`;
+  if (ended?.cause === "retired")
+    return `Its Secret ${ended.name} gets no new value. Point it at another, or run: kubectl delete ${target}`;
+  if (ended)
+    return `Its Secret ${ended.name} was deleted, and may have had the old value. Restore that Secret, point it at another, or run: kubectl delete ${target}`;
   const isIgnored = held.some(({ ref }) =>
     ignoredSources(annotations).some((entry) => namesSource(entry, ref)),
   );

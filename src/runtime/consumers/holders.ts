@@ -6,57 +6,19 @@ import type { Client } from "../../kube/client.ts";
 import { ClusterReader, FORBIDDEN } from "../../kube/cluster-reader.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import type { Kind } from "../../kube/kind.ts";
-import { type KubeObject, keyOf, Metadata, type ObjectName } from "../../kube/object.ts";
+import { keyOf, Metadata, type ObjectName } from "../../kube/object.ts";
 import { WORKLOAD_RESOURCES } from "../../kube/workloads.ts";
-import { type Ref, refTo } from "../cli-hooks/inspector.ts";
+import { refTo } from "../cli-hooks/inspector.ts";
 import { isGranted, sharedNamespaces } from "../secrets/grants.ts";
 import { matcherFor, type NameMatcher } from "../secrets/name-patterns.ts";
 import { type Carrier, type DerivedSecret, derivedCarrier } from "./carriers.ts";
 import { CopyFinder } from "./copies.ts";
 import type { SecretDeriver } from "./derivation.ts";
 import { type DataChange, hasReadSince, lastChangeOrRemoval, writeLogOf } from "./freshness.ts";
-import { fixForPod, fixForSecret } from "./holder-fixes.ts";
+import { type EndedSecret, fixForPod, fixForSecret } from "./holder-fixes.ts";
+import type { Holder, HolderQuery, Holders } from "./holder-query.ts";
 import { ignoredSources, namesSource } from "./pod-refs.ts";
-import { ConsumerPod, type PodInput } from "./pods.ts";
-
-export interface HolderQuery {
-  readonly secret: ObjectName;
-  readonly keys: readonly string[];
-  /**
-   * The `changes` of an earlier answer about the same change. A later write to another key moves the
-   * time in managedFields, and would make pods that have the new value look old again.
-   */
-  readonly changes?: Readonly<Record<string, DataChange>>;
-  /**
-   * Secrets of the same namespace that had the value and get no new one, whether or not they still
-   * exist. Every pod that uses one holds the old value. `secret` may be among them.
-   */
-  readonly retired?: readonly string[];
-  /** The namespaces and patterns that `secret` was shared with. One that was deleted and made again no longer says so. */
-  readonly sharedWith?: readonly string[];
-  /** From a `PodWatcher`. */
-  createdVersion?(pod: KubeObject): string | undefined;
-}
-
-export interface Holder {
-  /** A Secret that lacks the new value, a workload, a Job or a bare pod. */
-  readonly ref: Ref;
-  /** The names of its pods that may hold the old value. */
-  readonly pods: readonly string[];
-  /** What makes it drop the old value. */
-  readonly fix: string;
-}
-
-/** Nobody holds the old value only if both `holders` and `unknown` are empty. */
-export interface Holders {
-  readonly holders: readonly Holder[];
-  /** What could not be looked at, and where. With no namespace, the whole cluster. */
-  readonly unknown: readonly { readonly namespace?: string; readonly message: string }[];
-  /** When each Secret that has the new value got it, by its uid. */
-  readonly changes: Readonly<Record<string, DataChange>>;
-  /** Where the Secret and those derived from it are. */
-  readonly namespaces: readonly string[];
-}
+import { ConsumerPod, hasRead, type PodInput } from "./pods.ts";
 
 /** It reads from the API server and never from a cache, Secrets before pods. */
 export function findHolders(
@@ -73,6 +35,8 @@ class HolderSearch {
   private readonly unknown: { namespace?: string; message: string }[] = [];
   private readonly derived = new Map<string, DerivedSecret>();
   private readonly existing = new Set<string>();
+  /** Where a list of Secrets was asked for, and where it was given. Undefined is all namespaces. */
+  private readonly asked = new Set<string | undefined>();
   private readonly listed = new Set<string | undefined>();
 
   constructor(
@@ -98,7 +62,8 @@ class HolderSearch {
       .filter(({ hasNewValue, isRetired }) => !hasNewValue && !isRetired)
       .map(outdatedSecret);
     const namespaces = [...new Set(carriers.map(({ secret }) => secret.metadata.namespace))];
-    for (const namespace of namespaces) {
+    const others = await this.namespacesWithDeletedSecrets(carriers, changes);
+    for (const namespace of new Set([...namespaces, ...others])) {
       const here = carriers.filter(({ secret }) => secret.metadata.namespace === namespace);
       holders.push(...(await this.podHolders(namespace, here, changes)));
     }
@@ -174,13 +139,14 @@ class HolderSearch {
       name.includes("*") ? undefined : name,
     );
     for (const namespace of [metadata.namespace, ...(others ?? [undefined]), ...former]) {
-      if (this.listed.has(namespace) || this.listed.has(undefined)) continue;
-      this.listed.add(namespace);
+      if (this.asked.has(namespace) || this.asked.has(undefined)) continue;
+      this.asked.add(namespace);
       const secrets = await this.list(Secret, namespace, (secret) => {
         this.existing.add(keyOf(secret.metadata));
         return this.deriver.selects(secret.metadata.annotations);
       });
-      for (const secret of secrets) {
+      if (secrets) this.listed.add(namespace);
+      for (const secret of secrets ?? []) {
         const id = keyOf(secret.metadata);
         if (this.derived.has(id)) continue;
         const derivation = await this.deriver.derive(secret, (kind, at) =>
@@ -208,7 +174,7 @@ class HolderSearch {
       const { kind, name, key } = input.ref;
       const carrier = carriers.find(({ secret }) => secret.metadata.name === name);
       if (kind !== "Secret") return false;
-      if (!carrier) return this.isFromDeletedSecret(pod, input, Object.values(changes)[0]);
+      if (!carrier) return this.isFromDeletedSecret(pod, input, changes);
       if (key && !carrier.keys.has(key)) return false;
       const change = own(changes, carrier.secret.metadata.uid);
       return !change || !hasReadSince(change, pod, input, this.query.createdVersion?.(pod));
@@ -220,38 +186,61 @@ class HolderSearch {
     );
 
     const holders = new Map<string, Holder>();
-    for (const pod of pods) {
+    for (const pod of pods ?? []) {
       const annotations = await this.workloadAnnotations(pod);
       const held = pod.inputs.filter((input) => isOld(pod, input));
-      if (held.every((input) => isReloaded(input, annotations))) continue;
+      const [ended] = held.flatMap(({ ref }) => this.ended({ namespace, name: ref.name }) ?? []);
+      if (!ended && held.every((input) => isReloaded(input, annotations))) continue;
       const { kind, name } = pod.owner;
       const ref = { kind, namespace, name };
       const names = [...(holders.get(`${kind}/${name}`)?.pods ?? []), pod.metadata.name];
-      const retired = held.find(({ ref }) => this.isRetired({ namespace, name: ref.name }));
-      const fix = fixForPod(pod, held, annotations, retired?.ref.name);
+      const fix = fixForPod(pod, held, annotations, ended);
       holders.set(`${kind}/${name}`, { ref, pods: names, fix });
     }
     return [...holders.values()];
   }
 
-  /** Whether this carrier will get no new value. None will once `secret` itself is retired. */
-  private isRetired({ namespace, name }: ObjectName): boolean {
+  /** Why a Secret will get no new value, if so. None will once `secret` itself is retired. */
+  private ended({ namespace, name }: ObjectName): EndedSecret | undefined {
     const { secret, retired = [] } = this.query;
-    return (
-      retired.includes(secret.name) || (namespace === secret.namespace && retired.includes(name))
-    );
+    if (namespace === secret.namespace && retired.includes(name)) return { name, cause: "retired" };
+    if (this.isDeleted({ namespace, name })) return { name, cause: "deleted" };
+    return retired.includes(secret.name) ? { name, cause: "retired" } : undefined;
+  }
+
+  private isDeleted(secret: ObjectName): boolean {
+    const isListed = [secret.namespace, undefined].some((place) => this.listed.has(place));
+    return isListed && !this.existing.has(keyOf(secret));
   }
 
   /** Nothing says any more what a deleted Secret was composed from, so a pod that has read one is in doubt. */
   private isFromDeletedSecret(
     pod: ConsumerPod,
     input: PodInput,
-    change: DataChange | undefined,
+    changes: Holders["changes"],
   ): boolean {
-    const { name, isOptional } = input.ref;
-    const hasRead = input.via === "env" && input.startedAt !== undefined && !isOptional;
-    const isGone = !this.existing.has(keyOf({ namespace: pod.metadata.namespace, name }));
-    return hasRead && isGone && !(change && hasReadSince(change, pod, input));
+    const { kind, name } = input.ref;
+    const [change] = Object.values(changes);
+    const isGone = kind === "Secret" && this.isDeleted({ namespace: pod.metadata.namespace, name });
+    return isGone && hasRead(pod, input) && !(change && hasReadSince(change, pod, input));
+  }
+
+  /** In a namespace with a grant, a deleted Secret may have been the only carrier. */
+  private async namespacesWithDeletedSecrets(
+    carriers: readonly Carrier[],
+    changes: Holders["changes"],
+  ): Promise<string[]> {
+    const grants = carriers.map(({ secret }) => this.readersOf(secret));
+    const isInDoubt = (pod: ConsumerPod): boolean =>
+      pod.isLive &&
+      pod.inputs.some((input) => this.isFromDeletedSecret(pod, input, changes)) &&
+      grants.some((mayRead) => mayRead(pod.metadata.namespace));
+    const pods: ConsumerPod[] = [];
+    for (const place of this.listed) {
+      if (carriers.some(({ secret }) => secret.metadata.namespace === place)) continue;
+      pods.push(...((await this.list(ConsumerPod, place, isInDoubt)) ?? []));
+    }
+    return pods.map(({ metadata }) => metadata.namespace);
   }
 
   /** The pod's, and over them its workload's, where the operator may read that. */
@@ -269,22 +258,23 @@ class HolderSearch {
     };
   }
 
-  /** Streams the list, so that only what is selected stays in memory. */
+  /** Streams the list, so that only what is selected stays in memory. Undefined if it is refused. */
   private async list<T>(
     kind: Kind<T>,
     namespace: string | undefined,
     selects: (object: T) => boolean,
-  ): Promise<T[]> {
+  ): Promise<T[] | undefined> {
     const found: T[] = [];
     try {
       await this.client.list(kind, namespace, (object) => selects(object) && found.push(object));
+      return found;
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
       const place = namespace ? `in namespace ${namespace}` : "in all namespaces";
       const message = `The RBAC permission to list ${kind.plural} ${place} is missing.`;
       this.unknown.push({ namespace, message });
+      return undefined;
     }
-    return found;
   }
 }
 

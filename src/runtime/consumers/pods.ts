@@ -25,6 +25,8 @@ export interface ConsumerPod extends KubeObject {
   /** It has not run to its end. A terminating pod is live. */
   readonly isLive: boolean;
   readonly isScheduled: boolean;
+  /** One of its containers has started, so its volumes were mounted. */
+  readonly hasStarted: boolean;
   readonly inputs: readonly PodInput[];
   /** The Secrets that the kubelet reads for it, to pull images and to mount volumes. */
   readonly nodeSecrets: readonly string[];
@@ -41,6 +43,7 @@ export const ConsumerPod: Kind<ConsumerPod> = {
       owner: ownerOf(metadata, objectAt(pod, "metadata", "labels")),
       isLive: isLive(pod),
       isScheduled: textAt(pod, "spec", "nodeName") !== "",
+      hasStarted: containerStatuses(pod).some((status) => lastStart(status) !== undefined),
       inputs: inputsOf(pod),
       nodeSecrets: nodeSecretsOf(pod),
     };
@@ -54,6 +57,11 @@ export function needsConfig(
 ): boolean {
   const isInput = pod.inputs.some(({ ref }) => ref.kind === kind && ref.name === name);
   return isInput || (kind === "Secret" && pod.nodeSecrets.includes(name));
+}
+
+/** Whether the pod has certainly read this input. An optional source may never have existed. */
+export function hasRead(pod: ConsumerPod, { ref, via, startedAt }: PodInput): boolean {
+  return !ref.isOptional && (via === "env" ? startedAt !== undefined : pod.hasStarted);
 }
 
 function nodeSecretsOf(pod: JsonObject): string[] {

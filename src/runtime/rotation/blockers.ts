@@ -1,6 +1,6 @@
 // What keeps replaced credentials from being revoked, as the object's status shows it.
 import { listSome } from "../../formats/messages.ts";
-import type { Holder, Holders } from "../consumers/holders.ts";
+import type { Holder, Holders } from "../consumers/holder-query.ts";
 import type { ReasonMessage } from "../resource/conditions.ts";
 import type { HolderStatus } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { Secret } from "../../kube/builtin.ts";
 import { REVOKE_NOW } from "../annotations.ts";
-import type { Holders } from "../consumers/holders.ts";
+import type { Holders } from "../consumers/holder-query.ts";
 import { Poller } from "../controller/poller.ts";
 import { isTerminating } from "../namespaces.ts";
 import type { ReasonMessage } from "../resource/conditions.ts";

@@ -1,6 +1,7 @@
 import { objectsAt } from "../../formats/json.ts";
 import type { ObjectName } from "../../kube/object.ts";
-import { findHolders, type HolderQuery, type Holders } from "../consumers/holders.ts";
+import type { HolderQuery, Holders } from "../consumers/holder-query.ts";
+import { findHolders } from "../consumers/holders.ts";
 import type { ManagerDeps } from "../controller/context.ts";
 import type { ReconcileContext } from "../controller/reconciler.ts";
 import type { ModuleContext } from "../module.ts";

@@ -2,7 +2,8 @@
 import { own } from "../../../formats/json.ts";
 import { listSome } from "../../../formats/messages.ts";
 import type { SecretDeriver } from "../../../runtime/consumers/derivation.ts";
-import { findHolders, type Holders } from "../../../runtime/consumers/holders.ts";
+import type { Holders } from "../../../runtime/consumers/holder-query.ts";
+import { findHolders } from "../../../runtime/consumers/holders.ts";
 import type { ManagerDeps } from "../../../runtime/controller/context.ts";
 import type { ReconcileContext } from "../../../runtime/controller/reconciler.ts";
 import { GENERATE } from "../annotations.ts";
