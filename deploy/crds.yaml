@@ -4814,7 +4814,7 @@ spec:
                       - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
                         message: set exactly one of secretRef, configMapRef
                 approval:
-                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that destroy nothing (NonDestructive, the default)."
+                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that only create, update, move and import (NonDestructive, the default)."
                   type: string
                   enum:
                     - Manual
@@ -5695,7 +5695,7 @@ spec:
                       - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
                         message: set exactly one of secretRef, configMapRef
                 approval:
-                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that destroy nothing (NonDestructive, the default)."
+                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that only create, update, move and import (NonDestructive, the default)."
                   type: string
                   enum:
                     - Manual
@@ -6427,7 +6427,7 @@ spec:
                   description: The channels. Each is synced independently.
                 serviceAccountName:
                   default: nop-operator
-                  description: The ServiceAccount in this namespace that is impersonated to apply releases.
+                  description: "The ServiceAccount in this namespace that is impersonated to apply releases. Default: nop-operator."
                   type: string
                 deletionPolicy:
                   description: What deleting this object, or an entry, does to what it installed. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.

@@ -38,8 +38,9 @@ function rows({ properties = {}, required = [] }: Schema, prefix: string): strin
     if (typeof field === "boolean") return [];
     if (field.properties && !field.description) return rows(field, `${prefix}${name}.`);
 
-    const type = `${field.enum?.join(" or ") ?? field.type}${required.includes(name) ? ", required" : ""}`;
-    const meaning = field.description?.replaceAll("<", "\\<") ?? "";
+    const choices = field.enum?.map((choice) => (choice === "" ? '""' : choice)).join(" or ");
+    const type = `${choices ?? field.type}${required.includes(name) ? ", required" : ""}`;
+    const meaning = field.description?.replace(/[\\<]/g, "\\$&") ?? "";
     const [item] = [field.items].flat();
     const inner =
       typeof item === "object" && name !== "conditions" ? rows(item, `${prefix}${name}[].`) : [];

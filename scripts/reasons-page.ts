@@ -5,32 +5,42 @@ const GUIDES = "docs/guides";
 
 /** Lists the table of reasons, each with links to the guides whose tables explain it. */
 export function reasonsPage(): string {
-  const guides = readdirSync(GUIDES)
-    .sort()
-    .map((name) => {
-      const text = readFileSync(`${GUIDES}/${name}`, "utf8");
-      const cells =
-        text
-          .match(/^\| Reason \|.*\n(\|.*\n)+/gm)
-          ?.join("")
-          .match(/^\|[^|]+/gm) ?? [];
-      return { name, title: /^# (.*)/m.exec(text)?.[1], explained: cells.join("") };
-    });
+  const sections = readdirSync(GUIDES).sort().flatMap(sectionsOf);
   const rows = Object.entries(REASONS)
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([reason, state]) => {
-      const links = guides
+      const links = sections
         .filter(({ explained }) => explained.includes(`\`${reason}\``))
-        .map(({ name, title }) => `[${title}](../guides/${name}#status)`);
+        .filter(({ guide }, index, all) => all[index - 1]?.guide !== guide)
+        .map(({ link }) => link);
       return `| \`${reason}\` | ${state === "Event" ? "Only in Events" : state} | ${links.join(", ")} |`;
     });
   return `# Reasons
 
 Every reason that a condition, an Event or [\`chandler status\`](../guides/inspecting.md#chandler-status) can give.
-A failure that no retry can fix, such as a refused request, is shown as \`Stalled\` in place of \`Failing\`.
+The state is the usual one. A failure that needs a user, such as a refused request or a failed Terraform run, is shown as \`Stalled\` in place of \`Failing\`.
+A channel whose repository refuses its credentials is \`Failing\`.
 
 | Reason | State | Explained in |
 |---|---|---|
 ${rows.join("\n")}
 `;
+}
+
+interface Section {
+  readonly guide: string;
+  readonly link: string;
+  /** The first column of its tables of reasons. */
+  readonly explained: string;
+}
+
+function sectionsOf(guide: string): Section[] {
+  const [start = "", ...sections] = readFileSync(`${GUIDES}/${guide}`, "utf8").split(/^## /m);
+  const title = /^# (.*)/m.exec(start)?.[1];
+  return sections.map((text) => {
+    const anchor = text.slice(0, text.indexOf("\n")).toLowerCase().replaceAll(" ", "-");
+    const tables = text.match(/^\| Reason \|.*\n(\|.*\n)+/gm)?.join("") ?? "";
+    const explained = tables.match(/^\|[^|]+/gm)?.join("") ?? "";
+    return { guide, link: `[${title}](../guides/${guide}#${anchor})`, explained };
+  });
 }

@@ -48,7 +48,7 @@ image:
 imagePullSecrets: []
 
 replicaCount: 2
-# The request holds 1,000 objects, and the limit 11,000 of mixed kinds. See docs/reference/performance.md.
+# The request holds 1,000 composed Secrets, and the limit 11,000 objects of mixed kinds. See docs/reference/performance.md.
 resources:
   requests: { cpu: 50m, memory: 128Mi }
   limits: { memory: 512Mi }

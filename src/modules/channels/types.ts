@@ -118,7 +118,9 @@ export const NopSpec = CommonSpec.extend({
   serviceAccountName: z
     .string()
     .default(DEFAULT_ACCOUNT)
-    .describe("The ServiceAccount in this namespace that is impersonated to apply releases."),
+    .describe(
+      `The ServiceAccount in this namespace that is impersonated to apply releases. Default: ${DEFAULT_ACCOUNT}.`,
+    ),
   deletionPolicy: z
     .enum(["Delete", "Retain"])
     .optional()

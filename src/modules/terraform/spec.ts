@@ -176,7 +176,7 @@ export const ModuleSpec = TerraformCommonSpec.extend({
       "Secrets and ConfigMaps to read environment variables from, such as providers' credentials. A later entry overrides an earlier one.",
     ),
   approval: Approval.optional().describe(
-    "Which plans are applied without approval: none (Manual), all (Auto), or those that destroy nothing (NonDestructive, the default).",
+    "Which plans are applied without approval: none (Manual), all (Auto), or those that only create, update, move and import (NonDestructive, the default).",
   ),
   drift: z
     .object({

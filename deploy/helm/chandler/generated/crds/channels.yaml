@@ -314,7 +314,7 @@ spec:
                   description: The channels. Each is synced independently.
                 serviceAccountName:
                   default: nop-operator
-                  description: The ServiceAccount in this namespace that is impersonated to apply releases.
+                  description: "The ServiceAccount in this namespace that is impersonated to apply releases. Default: nop-operator."
                   type: string
                 deletionPolicy:
                   description: What deleting this object, or an entry, does to what it installed. Unset, it deletes what it created (unless the operator's settings say Retain) and retains what it adopted.

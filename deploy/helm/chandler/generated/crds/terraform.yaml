@@ -220,7 +220,7 @@ spec:
                       - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
                         message: set exactly one of secretRef, configMapRef
                 approval:
-                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that destroy nothing (NonDestructive, the default)."
+                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that only create, update, move and import (NonDestructive, the default)."
                   type: string
                   enum:
                     - Manual
@@ -1101,7 +1101,7 @@ spec:
                       - rule: "[has(self.secretRef), has(self.configMapRef)].exists_one(set, set)"
                         message: set exactly one of secretRef, configMapRef
                 approval:
-                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that destroy nothing (NonDestructive, the default)."
+                  description: "Which plans are applied without approval: none (Manual), all (Auto), or those that only create, update, move and import (NonDestructive, the default)."
                   type: string
                   enum:
                     - Manual
