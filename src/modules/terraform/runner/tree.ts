@@ -46,7 +46,7 @@ export async function readTree(root: string): Promise<FileTree> {
 
       const { size, mode } = await stat(at);
       bytes += size;
-      refuseIfLarge(bytes, tree.length);
+      refuseIfLarge(bytes, tree.length + 1);
       tree.push({
         path,
         content: await readFile(at, "base64"),
@@ -60,7 +60,7 @@ export async function readTree(root: string): Promise<FileTree> {
 
 export function refuseIfLarge(bytes: number, files: number): void {
   const { unpackedBytes, entries } = SOURCE_LIMITS;
-  if (bytes <= unpackedBytes && files < entries) return;
+  if (bytes <= unpackedBytes && files <= entries) return;
   const cause = `The source and its modules are over ${unpackedBytes / 2 ** 20} MiB or ${entries} files.`;
   throw new RunFailure(
     "TooLarge",
