@@ -246,6 +246,28 @@ describe("a rotation", () => {
     expect(await Promise.all([owner, second, third].map(works))).toEqual([false, true, true]);
   });
 
+  test("waits for a pod whose composed Secret was deleted in another namespace", async () => {
+    const { ns, user, owner } = await tenant(BRIEF);
+    const other = await cluster.namespace();
+    await ns.annotate("app", { "chandler.dev/share-with": other.name });
+    await other.create("url", {}, composedFrom([`${ns.name}/app`], { URL: "{uri}" }));
+    await other.expectData("url", { URL: owner.uri });
+    await holdingPod(other, "web", "url");
+    const state = { running: { startedAt: new Date().toISOString() } };
+    const running = { name: "app", image: "app", imageID: "", ready: true, restartCount: 0, state };
+    await cluster.call("PATCH", `${other.path}/pods/web/status`, {
+      status: { containerStatuses: [running] },
+    });
+    await other.delete("url");
+
+    await user.annotate("rotate-at");
+    await user.expectReason("CredentialHeld", "through a deleted Secret", "Draining");
+    await expect.poll(() => world.operator.lines.join()).toContain(`Pod/web in ${other.name}`);
+    expect(await works(owner)).toBe(true);
+    await deletePod(other, "web");
+    await expect.poll(() => works(owner)).toBe(false);
+  });
+
   test("keeps waiting for a pod when its Secret is renamed, and when it is renamed back", async () => {
     const { team, ns, user, owner } = await tenant(BRIEF);
     await holdingPod(ns, "web", "app");

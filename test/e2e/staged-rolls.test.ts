@@ -575,18 +575,52 @@ test.for([
 ])("a pod of a deleted Secret counts in a namespace that is granted %s", async ([, grant]) => {
   const [home, team, other] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
   await home.create("db", { PW: "one" }, { "chandler.dev/share-with": grant(team.name) });
+  // A pod that is newer than the change counts too, since its Secret may have lagged.
+  await nextSecond();
+  await nextSecond();
   for (const ns of [team, other]) {
     await ns.create("app", { PW: "one" });
     await pods.deploy(ns, "web", "app", { annotations: {} });
     await ns.kubectl(["delete", "secret/app"]);
   }
-  await home.set("db", { PW: "two" });
 
   const query = { secret: { namespace: home.name, name: "db" }, keys: ["PW"] };
-  const { holders } = await findHolders(query, cluster.client, await secretDeriver());
-  expect(holders.map(({ ref }) => ref)).toEqual([
-    { kind: "Deployment", namespace: team.name, name: "web" },
-  ]);
+  const holders = async () =>
+    (await findHolders(query, cluster.client, await secretDeriver())).holders.map(({ ref }) => ref);
+  expect(await holders()).toEqual([{ kind: "Deployment", namespace: team.name, name: "web" }]);
+  await home.kubectl(["annotate", "secret/db", "chandler.dev/share-keys=HOST"]);
+  expect(await holders()).toEqual([]);
+});
+
+test("a granted namespace that does not use the value needs no permission for pods", async () => {
+  const [home, team] = [await cluster.namespace(), await cluster.namespace()];
+  await home.create("db", { PW: "one" }, { "chandler.dev/share-with": team.name });
+  await home.account(MODULES);
+  await team.kubectl(["create", "role", "read", "--verb=get,list", "--resource=secrets"]);
+  const account = `${home.name}:chandler`;
+  await team.kubectl(["create", "rolebinding", "read", "--role=read", "--serviceaccount", account]);
+  const client = cluster.client.with({ impersonate: `system:serviceaccount:${account}` });
+  const query = { secret: { namespace: home.name, name: "db" }, keys: ["PW"] };
+  await expect
+    .poll(async () => (await findHolders(query, client, await secretDeriver())).unknown)
+    .toEqual([]);
+});
+
+test("a pod that reloads a Secret does not hold a source which that Secret has left", async () => {
+  const ns = await started();
+  await ns.create("next", { PW: "two" });
+  await ns.create("app", {}, composedFrom(["db"], { PW: "{PW}" }));
+  await ns.expectData("app", { PW: "one" });
+  await pods.deploy(ns, "web", "app", {
+    annotations: { "chandler.dev/restart-ignore": "app" },
+    container: { volumeMounts: [{ name: "v", mountPath: "/v" }] },
+    pod: { volumes: [{ name: "v", secret: { secretName: "app" } }] },
+  });
+  await ns.kubectl(["annotate", "--overwrite", "secret/app", "fancycrets.secretSource.0=next"]);
+  await ns.expectData("app", { PW: "two" });
+
+  const query = { secret: { namespace: ns.name, name: "db" }, keys: ["PW"], retired: ["db"] };
+  expect((await findHolders(query, cluster.client, await secretDeriver())).holders).toEqual([]);
 });
 
 test("a namespace with no grant cannot hold up a revocation by naming the source", async () => {

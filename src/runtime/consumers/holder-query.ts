@@ -29,6 +29,8 @@ export interface Holder {
   readonly pods: readonly string[];
   /** What makes it drop the old value. */
   readonly fix: string;
+  /** A Secret that its pods have read, and that no longer exists. */
+  readonly deletedSecret?: string;
 }
 
 /** Nobody holds the old value only if both `holders` and `unknown` are empty. */

@@ -9,13 +9,13 @@ import type { Kind } from "../../kube/kind.ts";
 import { keyOf, Metadata, type ObjectName } from "../../kube/object.ts";
 import { WORKLOAD_RESOURCES } from "../../kube/workloads.ts";
 import { refTo } from "../cli-hooks/inspector.ts";
-import { isGranted, sharedNamespaces } from "../secrets/grants.ts";
+import { isGranted, sharedKeys, sharedNamespaces } from "../secrets/grants.ts";
 import { matcherFor, type NameMatcher } from "../secrets/name-patterns.ts";
 import { type Carrier, type DerivedSecret, derivedCarrier } from "./carriers.ts";
 import { CopyFinder } from "./copies.ts";
 import type { SecretDeriver } from "./derivation.ts";
 import { type DataChange, hasReadSince, lastChangeOrRemoval, writeLogOf } from "./freshness.ts";
-import { type EndedSecret, fixForPod, fixForSecret } from "./holder-fixes.ts";
+import { fixForPod, fixForSecret, type StaleSecret } from "./holder-fixes.ts";
 import type { Holder, HolderQuery, Holders } from "./holder-query.ts";
 import { ignoredSources, namesSource } from "./pod-refs.ts";
 import { ConsumerPod, hasRead, type PodInput } from "./pods.ts";
@@ -35,9 +35,8 @@ class HolderSearch {
   private readonly unknown: { namespace?: string; message: string }[] = [];
   private readonly derived = new Map<string, DerivedSecret>();
   private readonly existing = new Set<string>();
-  /** Where a list of Secrets was asked for, and where it was given. Undefined is all namespaces. */
-  private readonly asked = new Set<string | undefined>();
-  private readonly listed = new Set<string | undefined>();
+  /** For each namespace whose Secrets were requested, whether the list was allowed. Undefined is all namespaces. */
+  private readonly listings = new Map<string | undefined, boolean>();
 
   constructor(
     private readonly query: HolderQuery,
@@ -62,10 +61,14 @@ class HolderSearch {
       .filter(({ hasNewValue, isRetired }) => !hasNewValue && !isRetired)
       .map(outdatedSecret);
     const namespaces = [...new Set(carriers.map(({ secret }) => secret.metadata.namespace))];
-    const others = await this.namespacesWithDeletedSecrets(carriers, changes);
-    for (const namespace of new Set([...namespaces, ...others])) {
+    for (const namespace of namespaces) {
       const here = carriers.filter(({ secret }) => secret.metadata.namespace === namespace);
       holders.push(...(await this.podHolders(namespace, here, changes)));
+    }
+    // This can list every pod of the cluster, so it is left until nothing else holds the value.
+    if (holders.length === 0) {
+      for (const namespace of await this.namespacesWithDeletedSecrets(carriers))
+        holders.push(...(await this.podHolders(namespace, [], changes)));
     }
     return { holders, unknown: this.unknown, changes, namespaces };
   }
@@ -78,7 +81,7 @@ class HolderSearch {
     for (const name of new Set([current.name, ...retired])) {
       const isRetired = retired.includes(name);
       const found = await this.reader.get(Secret, { namespace, name });
-      const secret = found ?? (isRetired ? deletedSecret({ namespace, name }) : undefined);
+      const secret = found ?? (isRetired ? emptySecret({ namespace, name }) : undefined);
       if (secret && secret !== FORBIDDEN) {
         origins.push({
           secret,
@@ -139,13 +142,12 @@ class HolderSearch {
       name.includes("*") ? undefined : name,
     );
     for (const namespace of [metadata.namespace, ...(others ?? [undefined]), ...former]) {
-      if (this.asked.has(namespace) || this.asked.has(undefined)) continue;
-      this.asked.add(namespace);
+      if (this.listings.has(namespace) || this.listings.has(undefined)) continue;
       const secrets = await this.list(Secret, namespace, (secret) => {
         this.existing.add(keyOf(secret.metadata));
         return this.deriver.selects(secret.metadata.annotations);
       });
-      if (secrets) this.listed.add(namespace);
+      this.listings.set(namespace, secrets !== undefined);
       for (const secret of secrets ?? []) {
         const id = keyOf(secret.metadata);
         if (this.derived.has(id)) continue;
@@ -170,11 +172,13 @@ class HolderSearch {
     carriers: readonly Carrier[],
     changes: Holders["changes"],
   ): Promise<Holder[]> {
+    const carrierOf = ({ ref }: PodInput): Carrier | undefined =>
+      carriers.find(({ secret }) => secret.metadata.name === ref.name);
     const isOld = (pod: ConsumerPod, input: PodInput): boolean => {
-      const { kind, name, key } = input.ref;
-      const carrier = carriers.find(({ secret }) => secret.metadata.name === name);
+      const { kind, key } = input.ref;
+      const carrier = carrierOf(input);
       if (kind !== "Secret") return false;
-      if (!carrier) return this.isFromDeletedSecret(pod, input, changes);
+      if (!carrier) return this.isFromDeletedSecret(pod, input);
       if (key && !carrier.keys.has(key)) return false;
       const change = own(changes, carrier.secret.metadata.uid);
       return !change || !hasReadSince(change, pod, input, this.query.createdVersion?.(pod));
@@ -189,58 +193,54 @@ class HolderSearch {
     for (const pod of pods ?? []) {
       const annotations = await this.workloadAnnotations(pod);
       const held = pod.inputs.filter((input) => isOld(pod, input));
-      const [ended] = held.flatMap(({ ref }) => this.ended({ namespace, name: ref.name }) ?? []);
-      if (!ended && held.every((input) => isReloaded(input, annotations))) continue;
+      const [stale] = held.flatMap((input) => this.staleSecret(input, carrierOf(input)) ?? []);
+      if (!stale && held.every((input) => isReloaded(input, annotations))) continue;
       const { kind, name } = pod.owner;
       const ref = { kind, namespace, name };
       const names = [...(holders.get(`${kind}/${name}`)?.pods ?? []), pod.metadata.name];
-      const fix = fixForPod(pod, held, annotations, ended);
-      holders.set(`${kind}/${name}`, { ref, pods: names, fix });
+      const fix = fixForPod(pod, held, annotations, stale);
+      const deletedSecret = stale?.cause === "deleted" ? stale.name : undefined;
+      holders.set(`${kind}/${name}`, { ref, pods: names, fix, deletedSecret });
     }
     return [...holders.values()];
   }
 
-  /** Why a Secret will get no new value, if so. None will once `secret` itself is retired. */
-  private ended({ namespace, name }: ObjectName): EndedSecret | undefined {
+  /** For an input that holds the old value. Only a deleted Secret has no carrier. */
+  private staleSecret({ ref: { name } }: PodInput, carrier?: Carrier): StaleSecret | undefined {
+    if (!carrier) return { name, cause: "deleted" };
     const { secret, retired = [] } = this.query;
-    if (namespace === secret.namespace && retired.includes(name)) return { name, cause: "retired" };
-    if (this.isDeleted({ namespace, name })) return { name, cause: "deleted" };
-    return retired.includes(secret.name) ? { name, cause: "retired" } : undefined;
+    const isRetired = carrier.isRetired || (retired.includes(secret.name) && !carrier.hasNewValue);
+    return isRetired ? { name, cause: "retired" } : undefined;
   }
 
-  private isDeleted(secret: ObjectName): boolean {
-    const isListed = [secret.namespace, undefined].some((place) => this.listed.has(place));
-    return isListed && !this.existing.has(keyOf(secret));
-  }
-
-  /** Nothing says any more what a deleted Secret was composed from, so a pod that has read one is in doubt. */
-  private isFromDeletedSecret(
-    pod: ConsumerPod,
-    input: PodInput,
-    changes: Holders["changes"],
-  ): boolean {
+  /** Nothing says any more what a deleted Secret was composed from, or when, so a pod that has read one is in doubt. */
+  private isFromDeletedSecret(pod: ConsumerPod, input: PodInput): boolean {
+    const { namespace } = pod.metadata;
     const { kind, name } = input.ref;
-    const [change] = Object.values(changes);
-    const isGone = kind === "Secret" && this.isDeleted({ namespace: pod.metadata.namespace, name });
-    return isGone && hasRead(pod, input) && !(change && hasReadSince(change, pod, input));
+    const isListed = this.listings.get(namespace) || this.listings.get(undefined);
+    const isGone = isListed === true && !this.existing.has(keyOf({ namespace, name }));
+    return kind === "Secret" && isGone && hasRead(pod, input);
   }
 
   /** In a namespace with a grant, a deleted Secret may have been the only carrier. */
-  private async namespacesWithDeletedSecrets(
-    carriers: readonly Carrier[],
-    changes: Holders["changes"],
-  ): Promise<string[]> {
-    const grants = carriers.map(({ secret }) => this.readersOf(secret));
-    const isInDoubt = (pod: ConsumerPod): boolean =>
-      pod.isLive &&
-      pod.inputs.some((input) => this.isFromDeletedSecret(pod, input, changes)) &&
-      grants.some((mayRead) => mayRead(pod.metadata.namespace));
-    const pods: ConsumerPod[] = [];
-    for (const place of this.listed) {
-      if (carriers.some(({ secret }) => secret.metadata.namespace === place)) continue;
-      pods.push(...((await this.list(ConsumerPod, place, isInDoubt)) ?? []));
+  private async namespacesWithDeletedSecrets(carriers: readonly Carrier[]): Promise<Set<string>> {
+    const grants = carriers.filter(sharesValue).map(({ secret }) => this.readersOf(secret));
+    const found = new Set<string>();
+    const check = (pod: ConsumerPod): void => {
+      const { namespace } = pod.metadata;
+      const isInDoubt = pod.isLive && pod.inputs.some((one) => this.isFromDeletedSecret(pod, one));
+      if (isInDoubt && grants.some((mayRead) => mayRead(namespace))) found.add(namespace);
+    };
+    for (const namespace of grants.length > 0 ? this.listings.keys() : []) {
+      if (carriers.some(({ secret }) => secret.metadata.namespace === namespace)) continue;
+      try {
+        await this.client.list(ConsumerPod, namespace, check);
+      } catch (error) {
+        // The Role for a namespace in --source-namespaces has no pods, and nothing there is known to use the value.
+        if (!hasStatus(error, 403)) throw error;
+      }
     }
-    return pods.map(({ metadata }) => metadata.namespace);
+    return found;
   }
 
   /** The pod's, and over them its workload's, where the operator may read that. */
@@ -283,8 +283,13 @@ export function isReloaded({ ref, via }: PodInput, annotations: Metadata["annota
   return via === "volume" && ignoredSources(annotations).some((entry) => namesSource(entry, ref));
 }
 
-/** Pods and derived Secrets can still name it. */
-function deletedSecret(name: ObjectName): Secret {
+function sharesValue({ secret, keys }: Carrier): boolean {
+  const isShared = sharedKeys(secret.metadata.annotations);
+  return !isShared || [...keys].some(isShared);
+}
+
+/** Stands for a deleted Secret, which pods and derived Secrets can still name. */
+function emptySecret(name: ObjectName): Secret {
   return Secret.schema.parse({
     metadata: { ...name, uid: "", resourceVersion: "" },
     type: "Opaque",

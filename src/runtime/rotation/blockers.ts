@@ -58,7 +58,9 @@ export function reportDrain(
       (overlapEndsAt > now ? `, and not before ${new Date(overlapEndsAt).toISOString()}.` : "."),
     ...lines.slice(0, HOLDERS_IN_MESSAGE),
     unnamed > 0 && `${unnamed} more hold it: see status.holders.`,
-    found.some(({ ref }) => ref.namespace !== namespace) &&
+    found.some(({ ref, deletedSecret }) => ref.namespace !== namespace && deletedSecret) &&
+      "A pod in another namespace may hold it through a deleted Secret. The operator's log names both.",
+    found.some(({ ref, deletedSecret }) => ref.namespace !== namespace && !deletedSecret) &&
       `It is held in another namespace. Whoever may read there can run: chandler explain -n ${namespace} secret/${secretName}.`,
     ...unknown.map((gap) =>
       gap.namespace === undefined || gap.namespace === namespace

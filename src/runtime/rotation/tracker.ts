@@ -1,5 +1,6 @@
 import { objectsAt } from "../../formats/json.ts";
 import type { ObjectName } from "../../kube/object.ts";
+import { logDeletedSecrets } from "../consumers/holder-fixes.ts";
 import type { HolderQuery, Holders } from "../consumers/holder-query.ts";
 import { findHolders } from "../consumers/holders.ts";
 import type { ManagerDeps } from "../controller/context.ts";
@@ -50,14 +51,16 @@ export class HolderTracker {
    * soon after the blockers have changed, and ever later while they stay the same.
    */
   follow(all: readonly Blockers[], context: DrainContext): number {
-    const pods: ObjectName[] = all
-      .flatMap(({ holders }) => holders)
-      .flatMap(({ ref, pods }) => pods.map((name) => ({ namespace: ref.namespace, name })));
+    const holders = all.flatMap(({ holders }) => holders);
+    const pods: ObjectName[] = holders.flatMap(({ ref, pods }) =>
+      pods.map((name) => ({ namespace: ref.namespace, name })),
+    );
     for (const pod of pods) this.deps.pods.watchExit(pod, context);
 
     const blockers = JSON.stringify(all);
     const known = this.lastChange.get(context.state);
     const at = known?.blockers === blockers ? known.at : performance.now();
+    if (known?.blockers !== blockers) logDeletedSecrets(holders, context.log);
     this.lastChange.set(context.state, { blockers, at });
     return Math.min(POLL.maxMs, Math.max(POLL.minMs, (performance.now() - at) * POLL.shareOfWait));
   }

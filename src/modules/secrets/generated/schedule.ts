@@ -2,6 +2,7 @@
 import { own } from "../../../formats/json.ts";
 import { listSome } from "../../../formats/messages.ts";
 import type { SecretDeriver } from "../../../runtime/consumers/derivation.ts";
+import { logDeletedSecrets } from "../../../runtime/consumers/holder-fixes.ts";
 import type { Holders } from "../../../runtime/consumers/holder-query.ts";
 import { findHolders } from "../../../runtime/consumers/holders.ts";
 import type { ManagerDeps } from "../../../runtime/controller/context.ts";
@@ -80,6 +81,7 @@ export class RotationScheduler {
     const hasSpread = found.holders.every(({ pods }) => pods.length > 0);
     const changes = hasSpread && !record?.changes ? storableChanges(found, node) : undefined;
     if (leftMs > 0) return { changes, afterMs: Math.min(leftMs, pollMs(ageMs)) };
+    logDeletedSecrets(found.holders, context.log);
     return { changes, warning: waitingWarning(node, key, found), afterMs: pollMs(-leftMs) };
   }
 
@@ -119,12 +121,15 @@ function storableChanges({ changes }: Holders, { spec }: SourceNode): KeyRecord[
 /** The annotation is readable in one namespace, so it names nothing of any other. */
 function waitingWarning({ object }: SourceNode, key: string, found: Holders): Problem {
   const { namespace, name } = object;
-  const local = found.holders.filter(({ ref }) => ref.namespace === namespace);
+  const certain = found.holders.filter(({ deletedSecret }) => !deletedSecret);
+  const local = certain.filter(({ ref }) => ref.namespace === namespace);
   const names = local.map(({ ref }) => `${ref.kind}/${ref.name}`).sort();
   const sentences = [
     "its scheduled rotation waits until nothing holds the value from before the last one.",
     names.length > 0 && `It is held by ${listSome(names)}. Restart their pods.`,
-    local.length < found.holders.length &&
+    certain.length < found.holders.length &&
+      "A pod may hold it through a deleted Secret. The operator's log names both.",
+    local.length < certain.length &&
       `It is held in another namespace: chandler explain -n ${namespace} secret/${name}.`,
     found.unknown.length > 0 &&
       'The operator lacks the RBAC permission to list pods or Secrets: apply the roles that "chandler manifests" prints.',
