@@ -558,6 +558,7 @@ test.for([
     pods.deploy(ns, "variable", "app", { annotations: {} }),
     pods.deploy(ns, "mounted", "app", mounting({ secretName: "app" })),
     pods.deploy(ns, "reloads", "app", mounting({ secretName: "app" }, reloads)),
+    pods.deploy(ns, "unmounted", "app", { ...mounting({ secretName: "absent" }), container: {} }),
     pods.deploy(ns, "optional", "app", mounting({ secretName: "absent", optional: true })),
   ]);
   if (!retired) await ns.kubectl(["delete", "secret/app"]);
@@ -588,8 +589,11 @@ test.for([
   const holders = async () =>
     (await findHolders(query, cluster.client, await secretDeriver())).holders.map(({ ref }) => ref);
   expect(await holders()).toEqual([{ kind: "Deployment", namespace: team.name, name: "web" }]);
+  // A deletion does not wait for a Secret that lags, so its pods must be known beside one.
+  await home.create("lags", {}, composedFrom(["db"], { PW: "{PW}" }));
+  expect((await holders()).map(({ name }) => name)).toEqual(["lags", "web"]);
   await home.kubectl(["annotate", "secret/db", "chandler.dev/share-keys=HOST"]);
-  expect(await holders()).toEqual([]);
+  expect((await holders()).map(({ name }) => name)).toEqual(["lags"]);
 });
 
 test("a granted namespace that does not use the value needs no permission for pods", async () => {

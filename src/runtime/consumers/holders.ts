@@ -65,8 +65,8 @@ class HolderSearch {
       const here = carriers.filter(({ secret }) => secret.metadata.namespace === namespace);
       holders.push(...(await this.podHolders(namespace, here, changes)));
     }
-    // This can list every pod of the cluster, so it is left until nothing else holds the value.
-    if (holders.length === 0) {
+    // This can list every pod of the cluster, so it is left until no other pod holds the value.
+    if (holders.every(({ pods }) => pods.length === 0)) {
       for (const namespace of await this.namespacesWithDeletedSecrets(carriers))
         holders.push(...(await this.podHolders(namespace, [], changes)));
     }

@@ -17,6 +17,8 @@ export interface PodInput {
   readonly via: "env" | "volume" | "subPath";
   /** For `env`: when the container last started, in milliseconds by the node's clock. */
   readonly startedAt?: number;
+  /** For a volume: a container mounts it. The kubelet reads no other. */
+  readonly isMounted?: boolean;
 }
 
 /** A pod, as far as it decides which values the pod holds. */
@@ -60,8 +62,9 @@ export function needsConfig(
 }
 
 /** Whether the pod has certainly read this input. An optional source may never have existed. */
-export function hasRead(pod: ConsumerPod, { ref, via, startedAt }: PodInput): boolean {
-  return !ref.isOptional && (via === "env" ? startedAt !== undefined : pod.hasStarted);
+export function hasRead(pod: ConsumerPod, { ref, via, startedAt, isMounted }: PodInput): boolean {
+  if (ref.isOptional) return false;
+  return via === "env" ? startedAt !== undefined : isMounted === true && pod.hasStarted;
 }
 
 function nodeSecretsOf(pod: JsonObject): string[] {
@@ -108,13 +111,11 @@ function inputsOf(pod: JsonObject): PodInput[] {
     const startedAt = lastStart(statuses.find(({ name }) => name === container.name));
     return environmentRefs(container).map((ref): PodInput => ({ ref, via: "env", startedAt }));
   });
-  const withSubPath = containers
-    .flatMap((container) => objectsAt(container, "volumeMounts"))
-    .filter((mount) => mount.subPath || mount.subPathExpr)
-    .map(({ name }) => name);
+  const allMounts = containers.flatMap((container) => objectsAt(container, "volumeMounts"));
   const volumes = objectsAt(pod, "spec", "volumes").flatMap((volume) => {
-    const via = withSubPath.includes(volume.name) ? "subPath" : "volume";
-    return volumeRefs(volume).map((ref): PodInput => ({ ref, via }));
+    const mounts = allMounts.filter(({ name }) => name === volume.name);
+    const via = mounts.some((mount) => mount.subPath || mount.subPathExpr) ? "subPath" : "volume";
+    return volumeRefs(volume).map((ref): PodInput => ({ ref, via, isMounted: mounts.length > 0 }));
   });
   return [...environment, ...volumes];
 }
