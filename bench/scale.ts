@@ -173,7 +173,7 @@ async function followProgress(
   const startedAt = performance.now();
   const seconds = new Map<string, number>();
   const lastGains = new Map<string, { ready: number; at: number }>();
-  let longestStandstillSeconds = 0;
+  let longest = { group: "", from: 0, seconds: 0 };
   while (seconds.size < sizes.size) {
     await pause(pollMs);
     const at = (performance.now() - startedAt) / 1000;
@@ -183,12 +183,16 @@ async function followProgress(
     for (const [group, sorts] of [...sizes].filter(([group]) => !seconds.has(group))) {
       const ready = await readyOf(fleet, sorts, metrics);
       const gain = lastGains.get(group) ?? { ready: 0, at: 0 };
-      longestStandstillSeconds = Math.max(longestStandstillSeconds, at - gain.at);
+      if (at - gain.at > longest.seconds) longest = { group, from: gain.at, seconds: at - gain.at };
       if (ready > gain.ready) lastGains.set(group, { ready, at });
       if (ready >= countOf(sorts)) seconds.set(group, at);
     }
   }
-  return { seconds, longestStandstillSeconds };
+  const { group, from } = longest;
+  console.error(
+    `Longest standstill: ${group}, for ${longest.seconds.toFixed(0)} s from second ${from.toFixed(0)}`,
+  );
+  return { seconds, longestStandstillSeconds: longest.seconds };
 }
 
 async function readyOf(fleet: Fleet, sorts: Backlog, metrics: string): Promise<number> {
