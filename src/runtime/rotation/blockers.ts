@@ -59,7 +59,7 @@ export function reportDrain(
     ...lines.slice(0, HOLDERS_IN_MESSAGE),
     unnamed > 0 && `${unnamed} more hold it: see status.holders.`,
     found.some(({ ref, deletedSecret }) => ref.namespace !== namespace && deletedSecret) &&
-      "A pod in another namespace may hold it through a deleted Secret. The operator's log names both.",
+      "A pod in another namespace may hold it through a deleted Secret. The operator's log names the workload and the Secret.",
     found.some(({ ref, deletedSecret }) => ref.namespace !== namespace && !deletedSecret) &&
       `It is held in another namespace. Whoever may read there can run: chandler explain -n ${namespace} secret/${secretName}.`,
     ...unknown.map((gap) =>

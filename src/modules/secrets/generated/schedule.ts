@@ -128,7 +128,7 @@ function waitingWarning({ object }: SourceNode, key: string, found: Holders): Pr
     "its scheduled rotation waits until nothing holds the value from before the last one.",
     names.length > 0 && `It is held by ${listSome(names)}. Restart their pods.`,
     certain.length < found.holders.length &&
-      "A pod may hold it through a deleted Secret. The operator's log names both.",
+      "A pod may hold it through a deleted Secret. The operator's log names the workload and the Secret.",
     local.length < certain.length &&
       `It is held in another namespace: chandler explain -n ${namespace} secret/${name}.`,
     found.unknown.length > 0 &&
